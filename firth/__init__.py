@@ -1,0 +1,36 @@
+"""Load, query and store word vectors. Training is in `trainer`."""
+
+from typing import TYPE_CHECKING
+
+from firth.errors import FirthError, UnknownModel, UnknownWord
+from firth.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from firth.comparison import diff
+    from firth.formats.read import read_vectors
+    from firth.formats.write import write_vectors
+    from firth.model import Model, Neighbor
+    from firth.store import Store, load
+
+__all__ = [
+    "FirthError",
+    "Model",
+    "Neighbor",
+    "Store",
+    "UnknownModel",
+    "UnknownWord",
+    "diff",
+    "load",
+    "read_vectors",
+    "write_vectors",
+]
+__getattr__ = lazy_exports(
+    __name__,
+    Model="model",
+    Neighbor="model",
+    Store="store",
+    load="store",
+    diff="comparison",
+    read_vectors="formats.read",
+    write_vectors="formats.write",
+)

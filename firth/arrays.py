@@ -1,0 +1,51 @@
+"""Array types, and the few operations on vectors that every part shares."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+def spans(total: int, step: int) -> Iterator[slice]:
+    """Cut 0..total into slices of at most `step`."""
+    step = max(step, 1)
+    return (slice(start, min(start + step, total)) for start in range(0, total, step))
+
+
+def row_blocks(matrix: Floats, values: int = 1 << 20) -> Iterator[slice]:
+    """Slices of rows that hold about `values` numbers each, to bound temporary arrays."""
+    return spans(len(matrix), values // matrix.shape[1])
+
+
+def unit(rows: Floats) -> Floats:
+    """Rows scaled to length 1, in float64 so that no float32 overflows. Zero rows stay zero."""
+    rows = rows.astype(np.float64)
+    rows /= np.sqrt(np.vecdot(rows, rows))[..., None] + 1e-300
+    return rows
+
+
+def lengths(matrix: Floats) -> Floats:
+    """Each row's length in float32; not finite where the row is not."""
+    result = np.empty(len(matrix), np.float32)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for block in row_blocks(matrix, 1 << 16):
+            rows = matrix[block].astype(np.float64)
+            result[block] = np.sqrt(np.vecdot(rows, rows))
+    return result
+
+
+def cosines(rows: Floats, units: Floats) -> Floats:
+    """Cosines to 7 decimals, so that equal directions tie exactly and none leaves [-1, 1]."""
+    rows = rows.astype(np.float64)
+    return np.rint(np.vecdot(rows, units) * 1e7 / (np.sqrt(np.vecdot(rows, rows)) + 1e-300)) / 1e7
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    view = np.asarray(array).view()
+    view.flags.writeable = False
+    return view

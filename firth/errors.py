@@ -1,0 +1,80 @@
+"""Every failure that a user can cause or mend. Each message names the bad value and the remedy."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+SUGGESTED_WORDS = 5
+
+
+class FirthError(Exception):
+    code = "error"
+
+
+class InvalidInput(FirthError, ValueError):
+    code = "invalid_request"
+
+
+class ZeroVector(InvalidInput):
+    code = "zero_vector"
+
+
+class BadFile(InvalidInput):
+    """A corpus, vector file or evaluation file that is unreadable, damaged or ambiguous."""
+
+    code = "bad_file"
+
+
+class UnknownModel(FirthError, LookupError):
+    code = "unknown_model"
+
+
+class DamagedArtifact(FirthError):
+    code = "damaged_artifact"
+
+
+class Unavailable(FirthError):
+    """A store, disk or scheduler that cannot be reached or written."""
+
+    code = "unavailable"
+
+
+class Diverged(FirthError):
+    code = "diverged"
+
+    @classmethod
+    def during(cls, epoch: int, rate: float) -> "Diverged":
+        return cls(f"Training diverged in epoch {epoch} at learning rate {rate:g}. Lower --learning-rate.")
+
+
+class MissingExtra(FirthError, ImportError):
+    code = "missing_extra"
+
+
+class UnknownWord(FirthError, KeyError):
+    """Suggestions are searched for only when read, so catching this error is cheap."""
+
+    code = "unknown_word"
+
+    def __init__(self, words: Sequence[str], model: str, suggest: Callable[[str], list[str]]) -> None:
+        super().__init__(*words)
+        self.words, self.model, self._suggest = list(words), model, suggest
+
+    @cached_property
+    def suggestions(self) -> dict[str, list[str]]:
+        return {word: self._suggest(word) for word in self.words[:SUGGESTED_WORDS]}
+
+    def __str__(self) -> str:
+        names = listed([repr(word) for word in self.words])
+        message = f"{names} {'is' if len(self.words) == 1 else 'are'} not in {self.model}."
+        best = [repr(found[0]) for found in self.suggestions.values() if found]
+        return f"{message} Did you mean {', '.join(best)}?" if best else message
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.words, self.model, self.suggestions.get)
+
+
+def listed(names: Sequence[str], most: int = 10) -> str:
+    """Names for a message, cut short when there are many."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

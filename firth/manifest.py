@@ -1,0 +1,69 @@
+"""What is known about a model, and its form on disk as `manifest.json`."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+from xxhash import xxh3_64_hexdigest
+
+from firth.errors import DamagedArtifact
+
+FORMAT = 1
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """See docs/artifact-format.md for each field."""
+
+    method: str = "imported"
+    settings: Record = field(default_factory=dict)
+    corpus: Record = field(default_factory=dict)
+    parent: str | None = None
+    update: Record | None = None
+    alignment: Record | None = None
+    loss: list[float] = field(default_factory=list)
+    scores: list[Record] = field(default_factory=list)
+    credit: str | None = None
+
+    # Publishing fills in the rest.
+    name: str | None = None
+    version: int | None = None
+    created: str | None = None
+    words: int = 0
+    dimensions: int = 0
+    dtype: str = "float32"
+    tokenizer: Record = field(default_factory=dict)
+    unicode: str | None = None
+    index: Record | None = None
+    files: dict[str, Record] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.version}" if self.name else "this model"
+
+    @property
+    def checksum(self) -> str:
+        """Covers every field, and through `files` the whole version."""
+        return _checksum(asdict(self))
+
+    def to_json(self) -> bytes:
+        return json.dumps({"format": FORMAT, **asdict(self), "checksum": self.checksum}, indent=2).encode()
+
+    @classmethod
+    def from_json(cls, data: bytes, label: str) -> Self:
+        try:
+            fields = dict(json.loads(data))
+            if (found := fields.pop("format")) > FORMAT:
+                raise DamagedArtifact(
+                    f"{label} is in the newer format {found}; this Firth reads format {FORMAT}. Upgrade Firth."
+                )
+            if fields.pop("checksum") != _checksum(fields):
+                raise DamagedArtifact(f"{label} is damaged: manifest.json does not match its checksum.")
+            return cls(**fields)
+        except (ValueError, KeyError, TypeError) as error:
+            raise DamagedArtifact(f"{label} is damaged: manifest.json is not a whole manifest.") from error
+
+
+def _checksum(fields: Record) -> str:
+    return xxh3_64_hexdigest(json.dumps(fields, sort_keys=True).encode())

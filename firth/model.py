@@ -1,0 +1,398 @@
+"""`Model`: words, their vectors, and every query that can be asked of them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from firth.arrays import Floats, Ints, Mask, cosines, lengths, read_only, spans, unit
+from firth.embedding import Embedder
+from firth.errors import InvalidInput, UnknownWord, ZeroVector
+from firth.manifest import Manifest
+from firth.phrases import Pairs
+from firth.search import Hits, Searcher
+from firth.text import Tokenizer, normalize
+from firth.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from firth.spelling import Speller
+
+
+class Neighbor(NamedTuple):
+    word: str
+    score: float
+
+
+class Resolution(NamedTuple):
+    resolved: dict[str, str]
+    """Each word that the look-up changed, and the word that it used."""
+    guessed: list[str]
+    unknown: list[str]
+
+
+class TrainingState(NamedTuple):
+    """What word2vec needs to go on training: its two raw matrices, and the mean taken off the vectors."""
+
+    word: Floats
+    context: Floats
+    mean: Floats
+
+
+class SearchOptions(TypedDict, total=False):
+    min_score: float | None
+    exact: bool
+    top: int | None
+    """Search only this many of the most frequent words."""
+    exclude: Collection[str] | None
+    only: Collection[str] | None
+
+
+@dataclass(slots=True)
+class _Found:
+    """The words of one query. Those that are unknown have zero vectors."""
+
+    ids: list[int | None]
+    vectors: Floats
+    unknown: list[str]
+
+
+class Model:
+    """Immutable, and safe to share between threads.
+
+    A query raises `UnknownWord` for a word that it cannot find, and a batch query gives None in
+    its place. With `guess=True`, such a word first gets a vector from its nearest spellings.
+    """
+
+    def __init__(
+        self,
+        words: Sequence[str],
+        vectors: ArrayLike | Searcher,
+        counts: ArrayLike | None = None,
+        *,
+        tokenizer: Tokenizer | None = None,
+        phrases: Sequence[Pairs] = (),
+        manifest: Manifest | None = None,
+        training_state: Callable[[], TrainingState] | None = None,
+    ) -> None:
+        self.words = words if isinstance(words, Vocabulary) else Vocabulary.of(words)
+        self.searcher = vectors if isinstance(vectors, Searcher) else _checked(self.words, vectors)
+        self.vectors = self.searcher.vectors
+        self.counts: Ints | None = None if counts is None else read_only(np.asarray(counts, np.int64))
+        if self.counts is not None and self.counts.shape != (len(self.words),):
+            raise InvalidInput(f"There are {len(self.words):,} words but {self.counts.size:,} counts.")
+        self.tokenizer = tokenizer or Tokenizer("imported", keep_case=_is_cased(self.words))
+        self.phrases = phrases
+        self.manifest = manifest or Manifest()
+        self.training_state = training_state
+        self.name, self.version = self.manifest.name, self.manifest.version
+        self.dimensions: int = self.vectors.shape[1]
+
+    def replace(self, **changes: Any) -> "Model":
+        """A model like this one, with some of the constructor's arguments changed."""
+        same = {name: getattr(self, name) for name in ("tokenizer", "phrases", "manifest", "training_state")}
+        return Model(**{"words": self.words, "vectors": self.searcher, "counts": self.counts} | same | changes)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and self.find(word) is not None
+
+    def __repr__(self) -> str:
+        name = self.manifest.label if self.name else "unpublished"
+        return f"<Model {name}: {self.manifest.method}, {len(self):,} words × {self.dimensions}>"
+
+    # Words
+
+    def find(self, word: str) -> int | None:
+        """The row of a word, as given or else in another case, Unicode form or spacing."""
+        if not isinstance(word, str):
+            raise InvalidInput(f"A word must be a string, not {word!r}.")
+        found = self.words.find(word, forgiving=self.tokenizer.kind != "whitespace")
+        return self.words.find("_".join(word.split())) if found is None and self.phrases else found
+
+    def resolve(self, words: Iterable[str], guess: bool = False) -> Resolution:
+        """What queries make of these words."""
+        result = Resolution({}, [], [])
+        for word in dict.fromkeys(_many(words)):
+            if (at := self.find(word)) is None:
+                (result.guessed if guess and self._speller.resembling(word) else result.unknown).append(word)
+            elif (used := self.words[at]) != word:
+                result.resolved[word] = used
+        return result
+
+    def vocabulary(self, prefix: str = "") -> Ints:
+        """The rows of the words that start with `prefix`, most frequent first."""
+        spellings = {prefix}
+        if self.tokenizer.kind != "whitespace":
+            plain = normalize(prefix).replace(" ", "_")
+            spellings |= {plain, plain.title(), plain.upper()}
+        found = [self.words.starting_with(spelling) for spelling in spellings]
+        return found[0] if len(found) == 1 else np.sort(np.concatenate(found))
+
+    def suggest(self, word: str) -> list[str]:
+        return self._speller.suggest(word)
+
+    # Vectors
+
+    def vector(self, word: str, unit: bool = False, guess: bool = False) -> Floats:
+        [vector] = self.vectors_of([word], unit, guess)
+        if vector is None:
+            raise UnknownWord([word], self.manifest.label, self.suggest)
+        return vector
+
+    def vectors_of(self, words: Sequence[str], unit: bool = False, guess: bool = False) -> list[Floats | None]:
+        found = self._look_up(words, guess)
+        rows, unknown = _scaled(found.vectors, unit), set(found.unknown)
+        return [None if word in unknown else row for word, row in zip(words, rows, strict=True)]
+
+    def embed(self, texts: Iterable[str], weighted: bool = True) -> Floats:
+        """A unit vector for each text, or zeros where it has no known word. Frequent words weigh less."""
+        return self.embed_ids(map(self.embedder.ids, _many(texts)), weighted)
+
+    def embed_ids(self, texts: Iterable[Ints], weighted: bool = True) -> Floats:
+        """As `embed`, for texts that `embedder.ids` has read."""
+        sums = [self.embedder.sum(ids, weighted) for ids in texts]
+        return _scaled(np.array(sums).reshape(-1, self.dimensions), to_unit=True)
+
+    # Comparisons
+
+    def similarity(self, a: str, b: str, guess: bool = False) -> float:
+        _, units = self._require([a, b], guess)
+        return float(cosines(units[0], units[1]))
+
+    def similarities(self, pairs: Iterable[Sequence[str]], guess: bool = False) -> list[float | None]:
+        units = unit(self._look_up([word for a, b in pairs for word in (a, b)], guess).vectors)
+        scores, usable = cosines(units[::2], units[1::2]), units.any(axis=1).reshape(-1, 2).all(axis=1)
+        return [score if known else None for score, known in zip(scores.tolist(), usable, strict=True)]
+
+    def odd_one_out(self, words: Sequence[str], guess: bool = False) -> list[Neighbor]:
+        """The words with their cosines to the mean of them all, the oddest first."""
+        if len(words) < 3:
+            raise InvalidInput("It takes at least three words for one to be odd.")
+        ids, units = self._require(words, guess)
+        scores = cosines(units, _direction(units.sum(axis=0))).tolist()
+        names = [word if at is None else self.words[at] for word, at in zip(words, ids, strict=True)]
+        return sorted(map(Neighbor, names, scores), key=lambda neighbor: neighbor.score)
+
+    def project(self, words: Sequence[str], guess: bool = False) -> Floats:
+        """An (x, y) for each word: the two principal components of the words' unit vectors."""
+        _, units = self._require(words, guess)
+        left, sizes, _ = np.linalg.svd(units - units.mean(axis=0), full_matrices=False)
+        points = np.pad(left[:, :2] * sizes[:2], ((0, 0), (0, 2 - len(sizes[:2]))))
+        return (points * np.where(points[0] > 0, -1, 1)).round(7)  # the same words give the same picture
+
+    # Searches
+
+    def neighbors(
+        self, word: str, k: int = 10, guess: bool = False, **options: Unpack[SearchOptions]
+    ) -> list[Neighbor]:
+        ids, units = self._require([word], guess)
+        return self._nearest(units, [ids], k, **options)[0] or []
+
+    def neighbors_of(
+        self, words: Sequence[str], k: int = 10, guess: bool = False, **options: Unpack[SearchOptions]
+    ) -> list[list[Neighbor] | None]:
+        found = self._look_up(words, guess)
+        return self._nearest(unit(found.vectors), [[at] for at in found.ids], k, **options)
+
+    def neighbors_of_texts(
+        self, texts: Iterable[str], k: int = 10, **options: Unpack[SearchOptions]
+    ) -> list[list[Neighbor] | None]:
+        ids = [self.embedder.ids(text) for text in _many(texts)]
+        return self._nearest(unit(self.embed_ids(ids)), [set(own.tolist()) for own in ids], k, **options)
+
+    def neighbors_of_vectors(
+        self, vectors: Iterable[ArrayLike], k: int = 10, **options: Unpack[SearchOptions]
+    ) -> list[list[Neighbor] | None]:
+        rows = [np.asarray(vector, np.float64) for vector in vectors]
+        for at, row in enumerate(rows):
+            if row.shape != (self.dimensions,) or not np.isfinite(row).all():
+                raise InvalidInput(f"Vector {at} must be {self.dimensions} finite numbers.")
+            if not row.any():
+                raise ZeroVector(f"Vector {at} is a zero vector, which has no cosine.")
+        scaled = np.array([row / np.abs(row).max() for row in rows]).reshape(-1, self.dimensions)
+        return self._nearest(unit(scaled), [()] * len(rows), k, **options)
+
+    def all_neighbors(self, k: int = 10, **options: Unpack[SearchOptions]) -> Iterator[tuple[str, list[Neighbor]]]:
+        """Every word with its neighbours, a batch at a time. `top` limits the words too."""
+        for span in spans(min(options.get("top") or len(self), len(self)), 20_000 // max(k, 1)):
+            own = [[at] for at in range(span.start, span.stop)]
+            found = self._nearest(unit(self.vectors[span]), own, k, **options)
+            yield from ((word, near) for word, near in zip(self.words[span], found, strict=True) if near)
+
+    def analogy(
+        self,
+        a: str | None = None,
+        b: str | None = None,
+        c: str | None = None,
+        k: int = 10,
+        *,
+        positive: Sequence[str] = (),
+        negative: Sequence[str] = (),
+        method: Literal["add", "mul"] = "add",
+        guess: bool = False,
+        **options: Unpack[SearchOptions],
+    ) -> list[Neighbor]:
+        """a is to b as c is to what? Or: what is near all `positive` words, and far from the `negative`?"""
+        if a is not None and b is not None and c is not None and not positive and not negative:
+            positive, negative = [b, c], [a]
+        elif (a, b, c) != (None, None, None) or not (positive or negative):
+            raise InvalidInput("Give either all of a, b and c, or positive and negative words.")
+        if method not in ("add", "mul"):
+            raise InvalidInput(f"method must be 'add' or 'mul', not {method!r}.")
+        ids, units = self._require([*_many(negative), *_many(positive)], guess)
+        away, toward = units[: len(negative)], units[len(negative) :]
+        if method == "mul":
+            return self._nearest(toward[:1] if positive else away[:1], [ids], k, (toward, away), **options)[0] or []
+        return self._nearest(_direction(toward.sum(0) - away.sum(0))[None], [ids], k, **options)[0] or []
+
+    def analogies(
+        self, questions: Sequence[Sequence[str]], k: int = 10, **options: Unpack[SearchOptions]
+    ) -> list[list[Neighbor] | None]:
+        """Answers to many (a, b, c) questions at once, by the `add` method."""
+        places = {word: at for at, word in enumerate({word for question in questions for word in question})}
+        found = self._look_up(list(places), guess=False)
+        rows = np.array([[places[word] for word in question] for question in questions], int).reshape(-1, 3)
+        units, (a, b, c) = unit(found.vectors), rows.T
+        queries = unit(units[b] + units[c] - units[a]) * units.any(axis=1)[rows].all(axis=1, keepdims=True)
+        return self._nearest(queries, [[found.ids[at] for at in row] for row in rows.tolist()], k, **options)
+
+    # What the queries share
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return Embedder(self)
+
+    @cached_property
+    def _speller(self) -> "Speller":
+        from firth.spelling import Speller
+
+        return Speller(self.words)
+
+    def _look_up(self, words: Sequence[str], guess: bool) -> _Found:
+        ids = [self.find(word) for word in _many(words)]
+        vectors = self.vectors.take([at or 0 for at in ids], axis=0)
+        if None not in ids:
+            return _Found(ids, vectors, [])
+        guesses = {word: None for word, at in zip(words, ids, strict=True) if at is None}
+        made = {word: vector for word in guesses if guess and (vector := self._guess(word)) is not None}
+        for row, word in enumerate(words):
+            if word in guesses:
+                vectors[row] = made.get(word, 0)
+        return _Found(ids, vectors, [word for word in guesses if word not in made])
+
+    def _guess(self, word: str) -> Floats | None:
+        """A weighted mean of the directions of the nearest spellings, at their mean length."""
+        if (alike := self._speller.resembling(word)) is None:
+            return None
+        ids, weights = alike
+        return unit(weights @ unit(self.vectors[ids])) * (weights @ self.searcher.lengths[ids])
+
+    def _require(self, words: Sequence[str], guess: bool) -> tuple[list[int | None], Floats]:
+        """The rows and unit vectors of words that must all be usable."""
+        found = self._look_up(words, guess)
+        if found.unknown:
+            raise UnknownWord(found.unknown, self.manifest.label, self.suggest)
+        for word, at in zip(words, found.ids, strict=True):
+            if at is not None and not self.searcher.lengths[at]:
+                raise ZeroVector(f"{word!r} has a zero vector, which has no cosine.")
+        return found.ids, unit(found.vectors)
+
+    def _nearest(
+        self,
+        queries: Floats,
+        own: Sequence[Collection[int | None]],
+        k: int,
+        product: tuple[Floats, Floats] | None = None,
+        *,
+        min_score: float | None = None,
+        exact: bool = False,
+        top: int | None = None,
+        exclude: Collection[str] | None = None,
+        only: Collection[str] | None = None,
+    ) -> list[list[Neighbor] | None]:
+        """Neighbours of unit queries, without each query's `own` rows. A zero query gets None."""
+        if k < 1 or (top is not None and top < 1):
+            raise InvalidInput(f"{'k' if k < 1 else 'top'} must be at least 1.")
+        allowed, excluded = self._filter(top, exclude, only)
+        floor = -math.inf if min_score is None else min_score
+        # Rows to leave out are fetched and dropped, so queries go in groups that leave out about as many.
+        groups: dict[int, list[int]] = defaultdict(list)
+        for at, usable in enumerate(queries.any(axis=1).tolist()):
+            if usable:
+                groups[len(own[at]).bit_length()].append(at)
+        results: list[list[Neighbor] | None] = [None] * len(queries)
+        for group in groups.values():
+            fetch = k + len(excluded) + max(len(own[at]) for at in group)
+            hits: Hits = (
+                self.searcher.search_product(*product, fetch, allowed)
+                if product
+                else self.searcher.search(queries.take(group, axis=0), fetch, allowed, exact)
+            )
+            for at, ids, scores in zip(group, hits[0].tolist(), hits[1].tolist(), strict=True):
+                skip = {-1, *own[at], *excluded}
+                kept = {i: s for i, s in zip(ids, scores, strict=True) if i not in skip and s >= floor}
+                results[at] = list(map(_neighbor, zip(self.words.take(kept), kept.values(), strict=True)))[:k]
+        return results
+
+    def _filter(
+        self, top: int | None, exclude: Collection[str] | None, only: Collection[str] | None
+    ) -> tuple[Mask | None, list[int]]:
+        """The rows that may be returned (None for all), and a few more to drop from the results."""
+        excluded = self._rows(exclude) if exclude else []
+        if only is None and (top is None or top >= len(self)) and len(excluded) <= 256:
+            return None, excluded
+        allowed = np.full(len(self), only is None)
+        allowed[self._rows(only or ())] = True
+        allowed[excluded] = allowed[len(self) if top is None else top :] = False
+        return allowed, []
+
+    def _rows(self, words: Collection[str]) -> list[int]:
+        return [at for at in map(self.find, _many(words)) if at is not None]
+
+
+def _neighbor(pair: tuple[str, float]) -> Neighbor:
+    return tuple.__new__(Neighbor, pair)
+
+
+def _many(values: Iterable[str]) -> Iterable[str]:
+    if isinstance(values, str):
+        raise InvalidInput(f"Expected a list of strings, not one string. Write [{values[:40]!r}].")
+    return values
+
+
+def _scaled(rows: Floats, to_unit: bool) -> Floats:
+    return (unit(rows) if to_unit else rows).astype(np.float32)
+
+
+def _direction(vector: Floats) -> Floats:
+    if np.abs(vector).max() < 1e-9:
+        raise ZeroVector("These words cancel out to a zero vector, which has no cosine.")
+    return unit(vector)
+
+
+def _is_cased(words: Vocabulary) -> bool:
+    """Whether more than a stray token, such as `<UNK>`, has capitals."""
+    sample = words[:10_000]
+    return sum(word != word.lower() for word in sample) > len(sample) / 100
+
+
+def _checked(words: Vocabulary, vectors: ArrayLike) -> Searcher:
+    matrix = np.asarray(vectors)
+    with np.errstate(over="ignore"):
+        matrix = np.ascontiguousarray(matrix, np.float16 if matrix.dtype == np.float16 else np.float32)
+    if matrix.ndim != 2 or len(matrix) != len(words) or not matrix.size:
+        raise InvalidInput(f"{len(words):,} words need as many vectors, not an array of shape {matrix.shape}.")
+    sizes = lengths(matrix)
+    if len(bad := np.flatnonzero(~np.isfinite(sizes))):
+        raise InvalidInput(f"The vector of {words[int(bad[0])]!r} is not finite in {matrix.dtype}.")
+    return Searcher(read_only(matrix), sizes)
