@@ -1,0 +1,1 @@
+"""Score models on analogies, word similarity, related items and text classification."""

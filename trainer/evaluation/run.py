@@ -1,0 +1,113 @@
+"""Score one model, or several on the questions that they all cover."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from firth.errors import InvalidInput
+from firth.files import File, check_encoding
+from firth.folder import Location
+from firth.manifest import Record
+from firth.model import Model
+from trainer.corpus import Paths
+from trainer.evaluation import files, tasks
+
+
+@dataclass(frozen=True)
+class Score:
+    model: str | None
+    version: int | None
+    task: str
+    file: str
+    score: float | None
+    covered: int
+    """The questions that were scored: those that every compared model covers."""
+    total: int
+    own_covered: int
+    sections: list[Record] = field(default_factory=list)
+    details: Record = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Test:
+    """A file that has been read and checked, ready to try on models."""
+
+    task: str
+    path: Location
+    attempt: Callable[[Model], tasks.Attempt]
+
+    def run(self, models: Sequence[Model]) -> list[Score]:
+        attempts = [self.attempt(model) for model in models]
+        shared = np.all([attempt.covered for attempt in attempts], axis=0)
+        common = {
+            "task": self.task,
+            "file": File.at(self.path).basename,
+            "covered": int(shared.sum()),
+            "total": len(shared),
+        }
+        return [
+            Score(
+                model.name,
+                model.version,
+                own_covered=int(tried.covered.sum()),
+                **common | tried.score(shared),
+            )
+            for model, tried in zip(models, attempts, strict=True)
+        ]
+
+
+def evaluate(
+    models: Model | Sequence[Model],
+    *,
+    analogy: Paths = (),
+    similarity: Paths = (),
+    related: Paths = (),
+    classification: tuple[Location, Location] | None = None,
+    top: int | None = None,
+    guess: bool = False,
+    encoding: str = "utf-8",
+) -> list[Score]:
+    """A score for each file and model. `top` limits analogies to frequent words; `guess` applies to similarity."""
+    encoding = check_encoding(encoding)
+    if top is not None and top < 1:
+        raise InvalidInput(f"--top must be at least 1, not {top}.")
+    tests = [_analogy(path, encoding, top) for path in _each(analogy)]
+    tests += [_similarity(path, encoding, guess) for path in _each(similarity)]
+    tests += [_related(path, encoding) for path in _each(related)]
+    if classification:
+        train, test = (files.labelled_texts(path, encoding) for path in classification)
+        if not {label for label, _ in train} & {label for label, _ in test}:
+            raise InvalidInput(f"{classification[0]} and {classification[1]} share no label. Write label<TAB>text.")
+        tests.append(Test("classification", classification[1], partial(tasks.classification, train=train, test=test)))
+    if not tests:
+        raise InvalidInput("Name a file with --analogy, --similarity, --related or --classification.")
+    return [score for test in tests for score in test.run([models] if isinstance(models, Model) else models)]
+
+
+def read_test(path: Location) -> Test:
+    """The test that a file's rows fit: four words, two words and a rating, or two words."""
+    readers = {
+        "analogy": lambda: _analogy(path, "utf-8", None),
+        "similarity": lambda: _similarity(path, "utf-8", False),
+        "related": lambda: _related(path, "utf-8"),
+    }
+    return readers[files.likely_task(path)]()
+
+
+def _each(paths: Paths) -> Sequence[Location]:
+    return [paths] if isinstance(paths, str | os.PathLike) else paths
+
+
+def _analogy(path: Location, encoding: str, top: int | None) -> Test:
+    return Test("analogy", path, partial(tasks.analogy, sections=files.analogies(path, encoding), top=top))
+
+
+def _similarity(path: Location, encoding: str, guess: bool) -> Test:
+    return Test("similarity", path, partial(tasks.similarity, pairs=files.rated_pairs(path, encoding), guess=guess))
+
+
+def _related(path: Location, encoding: str) -> Test:
+    return Test("related", path, partial(tasks.related, pairs=files.related_pairs(path, encoding)))

@@ -1,0 +1,106 @@
+"""Kernels that turn bytes into word ids. An id of -1 ends a document."""
+
+from typing import Any
+
+import numpy as np
+from numba import uint64
+
+from firth.arrays import Ints
+from trainer.kernels import inline, kernel
+
+SPACE, NEWLINE = 32, 10
+
+
+@inline
+def _slot(slots: Ints, digest: Any, last: Any, pool: Ints, start: Any, length: Any, starts: Ints) -> Any:
+    """The slot of the run at pool[start : start + length], or the empty one where it belongs."""
+    slot = (digest ^ digest >> uint64(29)) * uint64(0x9E3779B97F4A7C15) >> uint64(40)
+    while True:
+        slot = slot + uint64(1) & uint64(len(slots) - 1)
+        entry = slots[slot, 1]
+        same = (slots[slot, 0] == last) & (entry >> uint64(32) == length)
+        if same and length > 8:
+            other = uint64(starts[entry & uint64(0xFFFFFFFF)])
+            for i in range(length - uint64(8)):
+                if pool[other + i] != pool[start + i]:
+                    same = False
+                    break
+        if same or not entry:
+            return slot
+
+
+@kernel
+def intern(
+    text: Ints, simplified: Ints, slots: Ints, pool: Ints, starts: Ints, runs: int, out: Ints
+) -> tuple[int, int, int]:
+    """Write to `out` the number of each run of non-space bytes, and 0 for each line break.
+
+    `text` ends in a space or line break. A new run gets the next number, a slot in the hash table
+    and a line in `pool`, at starts[number]. A slot holds a run's last 8 bytes, length and number,
+    so only longer runs are compared with the pool. Stops early if the table fills; returns the
+    bytes read, the numbers written, and how many runs there are now.
+    """
+    found = uint64(0)
+    start, end, digest, last = uint64(starts[runs]), uint64(starts[runs]), uint64(0), uint64(0)
+    for at in range(len(text)):
+        byte = simplified[text[at]]
+        if byte != SPACE:
+            pool[end] = byte
+            end += uint64(1)
+            last = last << uint64(8) | uint64(byte)
+            digest = (digest << uint64(7) | digest >> uint64(57)) + last
+            continue
+        if end > start:
+            length = end - start
+            slot = _slot(slots, digest, last, pool, start, length, starts)
+            if not slots[slot, 1]:
+                slots[slot, 0], slots[slot, 1] = last, length << uint64(32) | uint64(runs)
+                pool[end] = NEWLINE
+                runs += 1
+                starts[runs] = start = end + uint64(1)
+            out[found] = slots[slot, 1] & uint64(0xFFFFFFFF)
+            found += uint64(1)
+            end, digest, last = start, uint64(0), uint64(0)
+        if text[at] == NEWLINE:
+            out[found] = 0
+            found += uint64(1)
+        if runs * 10 >= len(slots) * 7:
+            return at + 1, np.int64(found), runs
+    return len(text), np.int64(found), runs
+
+
+@kernel
+def expand(runs: Ints, starts: Ints, tokens: Ints, counts: Ints) -> Ints:
+    """Each run's tokens, which are tokens[starts[run] : starts[run + 1] - 1]. Adds to `counts`."""
+    size = 0
+    for run in runs:
+        size += starts[run + 1] - starts[run] - 1 if run else 1
+    ids, size = np.empty(size, np.int32), 0
+    for run in runs:
+        if run == 0:
+            ids[size] = -1
+            size += 1
+            continue
+        for at in range(starts[run], starts[run + 1] - 1):
+            ids[size] = tokens[at]
+            counts[tokens[at]] += 1
+            size += 1
+    return ids
+
+
+@kernel
+def compact(ids: Ints, counts: Ints) -> tuple[int, bool]:
+    """Close up, in place, ids below -1 and repeated document ends, and add the words to `counts`.
+
+    Returns the new length, and whether any two words stand side by side.
+    """
+    size, previous, paired = 0, -2, False
+    for word in ids:
+        if word >= 0:
+            counts[word] += 1
+            paired |= previous >= 0
+        elif word < -1 or previous == -1:
+            continue
+        ids[size] = previous = word
+        size += 1
+    return size, paired

@@ -1,0 +1,126 @@
+"""What can be set. The command line, the manifest and the docs all take their options from here.
+
+A setting left at None is chosen from the corpus, and the manifest records the value that was used.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from firth.errors import InvalidInput
+from firth.options import Options, flag, option
+
+Output = Literal["sum", "word", "context"]
+Distance = Literal["inverse", "flat"]
+_WINDOW = "Words of context on each side."
+_OUTPUT = "Which matrix to keep: word, context or their sum."
+_SAMPLE = "Thin out words more frequent than this share; 0 is off."
+_DISTANCE = "Weigh a pair of words by 1/distance, or not."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(Options):
+    tokenizer: Literal["words", "whitespace"] | None = option(
+        None, "Unicode words, or tokens exactly as they are. Default: words; whitespace for baskets."
+    )
+    token_pattern: str | None = option(None, "A regular expression for tokens, within each non-space run.")
+    keep_case: bool = option(False, "Do not lower-case words.")
+    document: Literal["line", "paragraph", "file"] | None = option(
+        None, "What a document is. Default: a record or a line; a paragraph in hard-wrapped prose."
+    )
+    field: list[str] = option((), "The field or column to read from structured files. Repeatable.")
+    group_by: str | None = option(None, "Consecutive rows that agree in this field form one basket.")
+    encoding: str = option("utf-8", "The files' text encoding.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Running(Options):
+    threads: int | None = option(
+        None, "Default: every CPU. Only 1 thread promises the same bytes from the same seed.", 1, 1024
+    )
+    seed: int = option(1, "Seeds every random choice.", 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(Running):
+    dimensions: int = option(100, "Numbers in each vector.", 1, 4096)
+    min_count: int = option(5, "Leave out words seen fewer times than this.", 1)
+    max_words: int | None = option(None, "Keep only this many of the most frequent words.", 2)
+    phrases: bool = option(False, "Join collocations of up to three words, such as new_york.")
+    subwords: bool = option(False, "Blend each vector with what its spelling predicts.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if getattr(self, "learning_rate", None) == 0:
+            raise InvalidInput("--learning-rate must be above 0.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Word2Vec(Method):
+    """Skip-gram or CBOW with negative sampling (Mikolov et al. 2013)."""
+
+    architecture: Literal["skip-gram", "cbow"] = option("skip-gram", "What is predicted from what.")
+    window: int = option(5, _WINDOW, 1, 100)
+    negative: int = option(5, "Noise words for each true pair.", 1, 100)
+    noise_power: float = option(0.75, "Noise words are drawn by count to this power.", -2, 2)
+    epochs: int | None = option(None, "Passes over the corpus. Default: 5, and up to 50 if it is small.", 1, 10_000)
+    sample: float | None = option(None, f"{_SAMPLE} Default: 0.0001, and more for few words.", 0, 1)
+    learning_rate: float | None = option(None, "Falls linearly to 0. Default: 0.05; 0.1 for CBOW.", 0)
+    vectors: Output = option("sum", _OUTPUT)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GloVe(Method):
+    """Weighted least squares on log co-occurrence counts (Pennington et al. 2014)."""
+
+    window: int = option(10, _WINDOW, 1, 100)
+    distance: Distance = option("inverse", _DISTANCE)
+    x_max: float = option(10.0, "Counts from here up get full weight.", 1e-6)
+    epochs: int | None = option(None, "Passes over the counts. Default: 8, and up to 50 for a small corpus.", 1, 10_000)
+    sample: float | None = option(None, f"{_SAMPLE} Default: 0.0001, and more for few words.", 0, 1)
+    learning_rate: float = option(0.1, "AdaGrad's starting rate.", 0)
+    vectors: Output = option("sum", _OUTPUT)
+
+
+WEIGHTINGS = {"document": ("log-entropy", "tf-idf", "raw"), "window": ("ppmi", "log", "raw")}
+_ONLY_FOR = {
+    "passage": "document",
+    "window": "window",
+    "distance": "window",
+    "shift": "window",
+    "sample": "window",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class LSA(Method):
+    """A truncated SVD of a word-document or word-word matrix (Deerwester et al. 1990)."""
+
+    context: Literal["document", "window"] = option("document", "Count words in documents, or near each other.")
+    weighting: Literal["log-entropy", "tf-idf", "ppmi", "log", "raw"] | None = option(
+        None, "For documents: log-entropy (default), tf-idf or raw. For windows: ppmi (default), log or raw."
+    )
+    power: float = option(0.5, "Scale each dimension by its singular value to this power.", 0, 2)
+    passage: int | None = option(None, "Cut documents every so many words; 0 keeps them whole. Default: 200.", 0)
+    window: int | None = option(None, f"{_WINDOW} Default: 5.", 1, 100)
+    distance: Distance | None = option(None, f"{_DISTANCE} Default: flat.")
+    shift: float | None = option(None, "Subtract the log of this from each PMI. Default: 1.", 1)
+    sample: float | None = option(None, f"{_SAMPLE} Default: 0.0001, and more for few words.", 0, 1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.weighting not in (None, *WEIGHTINGS[self.context]):
+            choices = ", ".join(WEIGHTINGS[self.context])
+            raise InvalidInput(f"With --context {self.context}, --weighting must be one of {choices}.")
+        for name, context in _ONLY_FOR.items():
+            if getattr(self, name) and context != self.context:
+                raise InvalidInput(f"{flag(name)} applies only with --context {context}.")
+        if self.shift and self.weighting not in (None, "ppmi"):
+            raise InvalidInput("--shift applies only with --weighting ppmi.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Update(Running):
+    new_words_only: bool = option(False, "Keep every old vector, and place new words from their contexts.")
+    min_count: int | None = option(None, "Admit new words seen this often. Default: the parent's, else 5.", 1)
+    epochs: int | None = option(None, "Passes over the new text. Default: as for the two corpora together.", 1, 10_000)
+    learning_rate: float | None = option(None, "Default: the first rate, lowered if the new text is small.", 1e-12)

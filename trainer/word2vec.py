@@ -1,0 +1,94 @@
+"""word2vec: choose what was left open, run the descent here or on a cluster, and centre the vectors."""
+
+import logging
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from firth.arrays import Floats, Ints, row_blocks
+from firth.errors import Diverged
+from firth.model import TrainingState
+from trainer.fit import Fit, output
+from trainer.kernels.word2vec import BLOCK, REUSE, alias_table
+from trainer.rounds import run_on_workers
+from trainer.settings import Word2Vec
+from trainer.sgd import Descent, Plan
+from trainer.stream import Encoded, Stream, default_epochs, default_sample, keep_probabilities
+from trainer.workspace import Progress, Workspace
+
+log = logging.getLogger("firth")
+
+RATES = {"skip-gram": 0.05, "cbow": 0.1}
+
+
+def fit(corpus: Encoded, settings: Word2Vec, work: Workspace, start: TrainingState | None = None) -> Fit:
+    """Train from random vectors, or go on from `start`."""
+    sample = default_sample(corpus.counts) if settings.sample is None else settings.sample
+    plan = _plan(corpus.stream, corpus.counts, settings, sample)
+    size = settings.dimensions
+    descent = Descent(plan, size, 1 if work.workers else work.threads)
+    word, context = descent.matrices
+    if start:
+        word[:], context[:] = start.word, start.context
+    else:
+        random = np.random.default_rng(settings.seed)
+        for block in row_blocks(word):
+            word[block] = (random.random(word[block].shape, np.float32) - 0.5) * (2 / size)
+
+    loss: list[float] = []
+
+    def watch(tally: Floats) -> None:
+        words = plan.epochs * len(plan.stream)
+        progress = Progress("Training", int(words * tally[:, 2].sum() / plan.jobs), words, "words")
+        while len(loss) < plan.epochs and tally[len(loss), 2] == plan.per_epoch:
+            loss.append(float(tally[len(loss), 0] / max(tally[len(loss), 1], 1e-9)))
+            work.report(replace(progress, epoch=len(loss), loss=loss[-1]))
+        work.report(progress)
+
+    watch(descent.tally)
+    if work.workers:
+        run_on_workers(plan, descent.matrices, work, watch)
+    else:
+        descent.run(range(plan.jobs), watch)
+    vectors = output(word, context, settings.vectors)
+    if not np.isfinite(own_mean := vectors.mean(axis=0, dtype=np.float64)).all():
+        raise Diverged.during(plan.epochs, plan.rate)
+    mean = start.mean if start else own_mean.astype(np.float32)
+    vectors -= mean
+    used = replace(settings, epochs=plan.epochs, sample=sample, learning_rate=plan.rate)
+    return Fit(vectors, used, loss, TrainingState(word, context, mean))
+
+
+def _plan(stream: Stream, counts: Ints, settings: Word2Vec, sample: float) -> Plan:
+    cbow, window = settings.architecture == "cbow", settings.window
+    keep = keep_probabilities(counts, sample)
+    noise = counts.astype(np.float64) ** settings.noise_power
+    noise /= noise.sum()
+
+    # Each word meets `load` noise words' worth of weight, spread over the `shared` ones of its block.
+    load = settings.negative * (1 if cbow else window + 1)
+    shared = max(8 if cbow else 16, REUSE * math.ceil(load / 2 / REUSE))
+    # A block's steps are all taken from the same old values, so one row must not get too many of them.
+    stable = 0.25 / ((load + (window + 1) * cbow) * (1 / shared + noise.max()))
+    rate = min(settings.learning_rate or RATES[settings.architecture], float(f"{stable:.2g}"))
+    if settings.learning_rate and rate < settings.learning_rate:
+        log.warning("The learning rate is lowered to %g, the most that is stable for these settings.", rate)
+
+    # A step is short enough to interrupt, and an epoch has enough of them to shuffle and share out.
+    cost = (BLOCK + 2 * window + shared) * settings.dimensions
+    step = max(min(1 << 15, len(stream) // 64, (1 << 29) // cost), min(512, (1 << 29) // cost), 16)
+    return Plan(
+        stream,
+        keep=(keep * (1 << 24)).astype(np.uint32),
+        noise=alias_table(noise * len(noise)),
+        cbow=cbow,
+        window=window,
+        negative=settings.negative,
+        shared=shared,
+        rate=rate,
+        epochs=settings.epochs or default_epochs(counts, 5),
+        seed=settings.seed,
+        step=step,
+        job=step * (1 if stream.parts[0].scratch.is_local else 8),
+    )
