@@ -1,0 +1,1 @@
+"""The HTTP service, the explorer and the command line."""

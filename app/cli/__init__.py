@@ -1,0 +1,37 @@
+"""The `firth` command. Commands import what they need when they run, so that `--help` is instant."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from app.cli import manage, query, serve, train
+from app.cli.output import show_log
+from firth.errors import FirthError
+
+cli = typer.Typer(
+    help="Word vectors, from raw text to a production API.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+for commands in (train.commands, query.commands, manage.commands, serve.commands):
+    cli.add_typer(commands)
+
+
+def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
+    # Kubernetes sets this to a URL in every pod that can see a Service named "firth".
+    if "://" in os.environ.get("FIRTH_PORT", ""):
+        del os.environ["FIRTH_PORT"]
+    show_log()
+    try:
+        cli(prog_name="firth")
+    except (FirthError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: There is not enough memory. Try fewer --dimensions or words.")

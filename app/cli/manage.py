@@ -1,0 +1,121 @@
+"""The commands that look after a store: `models`, `promote`, `prune`, `verify` and `export`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+import firth
+from app.cli.flags import JsonFlag, StoreFlag
+from app.cli.output import note, print_json, print_table
+from firth.errors import DamagedArtifact, UnknownModel
+
+commands = typer.Typer()
+_COLUMNS = ["name", "version", "method", "words", "dimensions", "created"]
+
+
+def _report(json: bool, content: Any, sentence: str) -> None:
+    if json:
+        print_json(content)
+    else:
+        print(sentence)
+
+
+@commands.command()
+def models(
+    name: Annotated[str | None, Argument(help="Show this model's versions.")] = None,
+    store: StoreFlag = None,
+    json: JsonFlag = False,
+) -> None:
+    """List the live models, or one model's versions and settings."""
+    from app import answers
+    from firth.store import holder, parse_reference
+
+    source = holder(firth.Store(store), name)
+    if name is None:
+        manifests = []
+        for each in source.names():
+            try:
+                manifests.append(source.manifest(each))
+            except (UnknownModel, DamagedArtifact) as error:
+                note(str(error))
+        listing = answers.models(manifests, source.default())
+        rows = [[*map(model.get, _COLUMNS), "default" * model["default"]] for model in listing["models"]]
+        return print_json(listing) if json else print_table([*_COLUMNS, ""], rows)
+    plain, version = parse_reference(name)
+    versions, live = answers.history(source, plain), source.live(plain)
+    card = answers.card(source.manifest(name) if version or live or not versions else versions[-1], versions, live)
+    if json:
+        return print_json(card)
+    rows = [[*map(each.get, [*_COLUMNS, "parent"]), "live" * (each["version"] == live)] for each in card["versions"]]
+    print_table([*_COLUMNS, "parent", ""], rows)
+    print()
+    settings = [(key, str(value)) for key, value in card["settings"].items() if value is not None]
+    scores = [(score["file"], score["score"]) for score in card["scores"]]
+    return print_table(
+        [f"{plain}@{card['version']}", ""], [("tokens", card["corpus"].get("tokens")), *settings, *scores]
+    )
+
+
+@commands.command()
+def promote(
+    model: Annotated[str, Argument(help="NAME@3")],
+    default: Annotated[bool, Option("--default", help="Also answer the requests that name no model.")] = False,
+    store: StoreFlag = None,
+    json: JsonFlag = False,
+) -> None:
+    """Make a version live, or roll back to one. Running servers follow."""
+    done = firth.Store(store).promote(model, default)
+    _report(json, asdict(done), f"{done} is live{' and the default' if default else ''}.")
+
+
+@commands.command()
+def prune(
+    name: str,
+    keep: Annotated[int, Option(help="How many of the newest versions to keep, besides the live one.")],
+    store: StoreFlag = None,
+    json: JsonFlag = False,
+) -> None:
+    """Delete a model's old versions."""
+    removed = firth.Store(store).prune(name, keep)
+    _report(
+        json, {"name": name, "removed": removed}, f"Removed {', '.join(f'{name}@{n}' for n in removed) or 'nothing'}."
+    )
+
+
+@commands.command()
+def verify(
+    models: Annotated[list[str] | None, Argument(help="NAME or NAME@3. Default: every version.")] = None,
+    store: StoreFlag = None,
+    json: JsonFlag = False,
+) -> None:
+    """Check stored files against their checksums."""
+    from firth.store import holder
+
+    source = holder(firth.Store(store), None)
+    if not (problems := source.audit(models or ())):
+        raise UnknownModel(f"The store {source} holds no models.")
+    if json:
+        print_json([{"model": model, "ok": not problem, "problem": problem} for model, problem in problems.items()])
+    else:
+        print_table(["model", "state"], [(model, problem or "ok") for model, problem in problems.items()])
+    if found := [problem for problem in problems.values() if problem]:
+        raise DamagedArtifact(found[0])
+
+
+@commands.command()
+def export(
+    model: str,
+    file: Annotated[Path, Argument(help="Ends in .txt or .vec, .bin, .glove, .tsv or .csv; add .gz to compress.")],
+    format: Annotated[
+        Literal["text", "binary", "glove", "projector", "csv"] | None, Option(help="Default: by the extension.")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Replace a file that exists.")] = False,
+    store: StoreFlag = None,
+    json: JsonFlag = False,
+) -> None:
+    """Write a model's vectors for gensim, spaCy, TensorBoard or pgvector."""
+    paths = [str(path) for path in firth.write_vectors(firth.load(model, store), file, format, overwrite=force)]
+    _report(json, {"files": paths}, f"Wrote {' and '.join(paths)}.")

@@ -1,0 +1,28 @@
+"""The server's log: one JSON object a line, on standard error."""
+
+import logging
+import os
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+
+
+def write(level: str, message: str, **fields: Any) -> None:
+    """One write a line, so that the lines of several workers do not mix."""
+    line = {"time": datetime.now(UTC), "level": level, "message": message, **fields}
+    with suppress(OSError):  # a full disk or closed pipe must not fail a request
+        os.write(2, orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z))
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        message = self.format(record).encode(errors="replace").decode()
+        write(record.levelname.lower(), message, pid=record.process)
+
+
+def configure(level: str) -> None:
+    logging.basicConfig(format="%(message)s", handlers=[_Handler()], level=logging.WARNING, force=True)
+    for name in ("firth", "uvicorn.error"):
+        logging.getLogger(name).setLevel(level.upper())

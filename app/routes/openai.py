@@ -1,0 +1,54 @@
+"""OpenAI's embeddings API, so that its clients work unchanged."""
+
+from datetime import datetime
+
+from fastapi import APIRouter, Request, Response
+
+from app import schemas
+from app.answers import encoded
+from app.replies import Route, reply
+from app.service import Service, respond
+from firth.errors import InvalidInput
+from firth.manifest import Record
+from firth.model import Model
+
+router = APIRouter(route_class=Route, tags=["OpenAI"])
+
+
+@router.post("/v1/embeddings", response_model=schemas.Embeddings)
+async def embeddings(request: Request, body: schemas.EmbeddingsBody) -> Response:
+    """A unit vector for each text. Pin `NAME@N` if you store them."""
+    texts = [body.input] if isinstance(body.input, str) else body.input
+    if not texts or not all(isinstance(text, str) for text in texts):
+        hint = "not token ids. In LangChain, pass check_embedding_ctx_length=False"
+        raise InvalidInput(f"input must be one or more texts, {hint}.")
+
+    def embed(model: Model) -> Record:
+        if body.dimensions not in (None, model.dimensions):
+            raise InvalidInput(f"{model.manifest.label} has {model.dimensions} dimensions, not {body.dimensions}.")
+        ids = [model.embedder.ids(text) for text in texts]
+        vectors, encoding, tokens = model.embed_ids(ids), body.encoding_format or "float", sum(map(len, ids))
+        data = [
+            {"object": "embedding", "index": at, "embedding": encoded(vector, encoding), "empty": not filled}
+            for at, (vector, filled) in enumerate(zip(vectors, vectors.any(axis=1).tolist(), strict=True))
+        ]
+        usage = {"prompt_tokens": tokens, "total_tokens": tokens}
+        return {"object": "list", "model": model.manifest.label, "data": data, "usage": usage}
+
+    return await respond(request, body, embed, size=sum(1 + len(text) // 500 for text in texts))
+
+
+@router.get("/v1/models", response_model=schemas.OpenAIModels)
+async def openai_models(request: Request) -> Response:
+    """The live versions, as `NAME@N`."""
+    manifests = [model.manifest for model in Service.of(request).catalog.now.models.values()]
+    data = [
+        {
+            "id": m.label,
+            "object": "model",
+            "created": int(datetime.fromisoformat(str(m.created)).timestamp()),
+            "owned_by": "firth",
+        }
+        for m in manifests
+    ]
+    return reply({"object": "list", "data": data})

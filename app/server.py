@@ -1,0 +1,87 @@
+"""Start and stop the server's processes. This one only supervises, so it imports no model code."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from uvicorn.config import STARTUP_FAILURE
+from uvicorn.supervisors import Multiprocess
+
+from app import logs
+from app.settings import Settings
+from firth.errors import FirthError, Unavailable
+from firth.options import cpu_count
+
+log = logging.getLogger("firth")
+
+
+def serve(settings: Settings) -> None:
+    logs.configure(settings.log_level)
+    # Workers are the parallelism. Set before NumPy and FAISS are imported, here and in each worker.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    with _listener(settings) as listener, tempfile.TemporaryDirectory(prefix="firth-metrics-") as shared:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared
+        started = Path(shared, "started")
+        config = uvicorn.Config(
+            partial(_start_worker, settings, started, listener.getsockname()[1]),
+            factory=True,
+            workers=settings.workers or cpu_count(),
+            root_path=f"/{settings.root_path.strip('/')}".rstrip("/"),
+            timeout_lame_duck=settings.drain_seconds,
+            timeout_graceful_shutdown=settings.shutdown_seconds,
+            timeout_keep_alive=75,  # longer than proxies keep theirs, so that they close first
+            timeout_worker_healthcheck=60,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            ws="none",
+        )
+        if config.workers > 1:
+            Multiprocess(config, [listener]).run()
+        else:
+            for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises these again once it has drained
+                signal.signal(stop, partial(_stop_early, started))
+            uvicorn.Server(config).run([listener])
+        if not started.exists():
+            raise Unavailable("The server did not start. The cause is logged above.")
+
+
+def _stop_early(started: Path, number: int, _: object) -> None:
+    if not started.exists():
+        sys.exit(128 + number)
+
+
+def _listener(settings: Settings) -> socket.socket:
+    """Bound now, so that a busy port is found at once. Workers listen on it once they are ready."""
+    listener = socket.socket(socket.AF_INET6 if ":" in settings.host else socket.AF_INET, proto=socket.IPPROTO_TCP)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((settings.host, settings.port))
+    except OSError as error:
+        listener.close()
+        raise Unavailable(f"Cannot listen on {settings.host}:{settings.port} ({error.strerror}).") from None
+    return listener
+
+
+def _start_worker(settings: Settings, started: Path, port: int) -> Any:
+    """A bad store stops a new server. It does not stop a worker that replaces one, which keeps trying."""
+    logs.configure(settings.log_level)
+    sys.setswitchinterval(0.0005)  # a batch on another thread may hold up small requests only this long
+    try:
+        from app.main import create_app
+
+        app = create_app(settings, strict=not started.exists())
+    except Exception as error:
+        log.error("%s", error, exc_info=not isinstance(error, FirthError))
+        sys.exit(STARTUP_FAILURE)
+    started.touch()
+    log.info("Serving on http://%s:%d", settings.host, port)
+    return app

@@ -1,0 +1,35 @@
+"""The server's settings and limits. Each setting is a flag of `firth serve` and a `FIRTH_*` variable."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from firth.options import Options, option
+
+MAX_K = 1000
+MAX_INPUTS = 2048
+MAX_GUESSES = 32
+MAX_FILTER = 100_000
+MAX_RESULTS = 100_000
+MAX_BODY = 8 << 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Options):
+    store: str | None = option(None, "A folder or s3:// URL. Default: ./artifacts.")
+    host: str = option("127.0.0.1", "The address to listen on.")
+    port: int = option(8000, "The port to listen on.", 0, 65535)
+    workers: int | None = option(None, "Processes. Default: the CPUs that the container really has.", 1, 1024)
+    starter: bool = option(False, "Serve the starter model while the store is empty, even if it was named.")
+    explorer: bool = option(True, "Serve the explorer at /.")
+    root_path: str = option("", "The path prefix that a proxy strips, such as /vectors.")
+    api_key: str | None = field(default=None, repr=False, metadata={"help": "Require this bearer token."})
+    cors_origins: str = option("", "Origins that browsers may call from, separated by commas.")
+    cache_size: int = option(10_000, "Answers that each worker remembers; 0 is off.", 0)
+    pinned_mb: int = option(4000, "Megabytes of versions that are not live, loaded on demand.", 0)
+    poll_seconds: float = option(0.5, "How often to look for new live versions.", 0.01)
+    max_requests: int = option(256, "Requests in progress in a worker, past which it answers 503.", 1)
+    max_queue: int = option(16, "Slow requests waiting in each of a worker's two queues, likewise.", 1)
+    drain_seconds: int = option(1, "How long to go on serving after SIGTERM.", 0)
+    shutdown_seconds: int = option(25, "How long requests in progress may take after that.", 1)
+    log_level: Literal["debug", "info", "warning", "error"] = option("info", "Above info, requests are not logged.")
+    log_queries: bool = option(False, "Log query strings, which hold users' words.")
