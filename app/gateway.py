@@ -31,7 +31,8 @@ _JSON = (b"content-type", b"application/json")
 
 
 class _Refused(Exception):
-    """A status, a code and a message."""
+    def __init__(self, status: int, code: str, message: str) -> None:
+        self.status, self.code, self.message = status, code, message
 
 
 class Gateway:
@@ -63,7 +64,7 @@ class Gateway:
                 self._admit(path, headers)
             await self._answer(scope, path, await _body(headers, receive), receive, send_marked)
         except _Refused as refused:
-            await refusal(*refused.args[:3], path=path)(scope, receive, send_marked)
+            await refusal(refused.status, refused.code, refused.message, path)(scope, receive, send_marked)
         except ConnectionAbortedError:
             pass
         finally:
@@ -129,7 +130,8 @@ async def _body(headers: dict[bytes, bytes], receive: Receive) -> bytes:
     size = int(headers.get(b"content-length", 0))
     if not size and b"transfer-encoding" not in headers:
         return b""
-    body, message = bytearray(), {"more_body": True}
+    body = bytearray()
+    message: Message = {"more_body": True}
     try:
         async with asyncio.timeout(BODY_SECONDS):
             while message.get("more_body") and max(size, len(body)) <= MAX_BODY:

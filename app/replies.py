@@ -69,4 +69,8 @@ class Route(APIRoute):
         handler = super().get_route_handler()
         if "POST" not in (self.methods or ()):
             return handler
-        return lambda request: handler(_StrictRequest(request.scope, request.receive))
+
+        async def strictly(request: Request) -> Response:
+            return await handler(_StrictRequest(request.scope, request.receive))
+
+        return strictly

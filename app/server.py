@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import tempfile
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,7 @@ def serve(settings: Settings) -> None:
             timeout_lame_duck=settings.drain_seconds,
             timeout_graceful_shutdown=settings.shutdown_seconds,
             timeout_keep_alive=75,  # longer than proxies keep theirs, so that they close first
-            timeout_worker_healthcheck=60,
+            timeout_worker_healthcheck=10,
             log_config=None,
             access_log=False,
             server_header=False,
@@ -49,7 +50,8 @@ def serve(settings: Settings) -> None:
         else:
             for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises these again once it has drained
                 signal.signal(stop, partial(_stop_early, started))
-            uvicorn.Server(config).run([listener])
+            with suppress(SystemExit):
+                uvicorn.Server(config).run([listener])
         if not started.exists():
             raise Unavailable("The server did not start. The cause is logged above.")
 
@@ -81,7 +83,7 @@ def _start_worker(settings: Settings, started: Path, port: int) -> Any:
         app = create_app(settings, strict=not started.exists())
     except Exception as error:
         log.error("%s", error, exc_info=not isinstance(error, FirthError))
-        sys.exit(STARTUP_FAILURE)
+        os._exit(STARTUP_FAILURE)  # at once: the parent would wait out its ping of a worker that lingers
     started.touch()
     log.info("Serving on http://%s:%d", settings.host, port)
     return app

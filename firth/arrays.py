@@ -29,6 +29,10 @@ def unit(rows: Floats) -> Floats:
     return rows
 
 
+def nonzero(rows: Floats) -> Mask:
+    return np.logical_or.reduce(rows, axis=1)
+
+
 def lengths(matrix: Floats) -> Floats:
     """Each row's length in float32; not finite where the row is not."""
     result = np.empty(len(matrix), np.float32)

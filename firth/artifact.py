@@ -46,7 +46,7 @@ def prepare(model: Model, dtype: str) -> Model:
         dtype=dtype,
         tokenizer=asdict(model.tokenizer),
         unicode=unicodedata.unidata_version,
-        index=index and {"candidates": index.candidates, "probes": index.probes, "recall": recall},
+        index={"candidates": index.candidates, "probes": index.probes, "recall": recall} if index else None,
     )
     return model.replace(vectors=replace(model.searcher, index=index), manifest=manifest)
 

@@ -57,4 +57,4 @@ def calibrated_index(exact: Searcher) -> tuple[Index, dict[str, float]] | None:
     # A little slack in the probes leaves some of the allowed misses to the candidates.
     index = replace(index, probes=math.ceil(probed.probes * 1.3) if probed else lists)
     tuned = least(lambda n: replace(index, candidates=n), 48, most)
-    return tuned and (tuned, {name: round(recall(tuned, kind), 4) for kind, name in enumerate(KINDS)})
+    return (tuned, {name: round(recall(tuned, kind), 4) for kind, name in enumerate(KINDS)}) if tuned else None

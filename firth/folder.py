@@ -71,7 +71,7 @@ class Folder:
         with reaching(self.location), suppress(FileNotFoundError):
             if self.is_local:  # unlike fsspec, this does not stat each entry, so one may vanish meanwhile
                 return sorted(path.name for path in Path(self.path(name)).iterdir())
-            return sorted(path.rstrip("/").rpartition("/")[2] for path in self.fs.ls(self.path(name), False))
+            return sorted(path.rstrip("/").rpartition("/")[2] for path in self.fs.ls(self.path(name), detail=False))
         return []
 
     def is_file(self, name: str) -> bool:
@@ -80,7 +80,7 @@ class Folder:
 
     def read(self, name: str, start: int | None = None, stop: int | None = None) -> bytes | None:
         with reaching(self.location), suppress(FileNotFoundError, NotADirectoryError):
-            return self.fs.cat_file(self.path(name), start, stop)
+            return self.fs.cat_file(self.path(name), start=start, end=stop)
         return None
 
     @contextmanager

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from firth.arrays import Floats, Ints, Mask, cosines, lengths, read_only, spans, unit
+from firth.arrays import Floats, Ints, Mask, cosines, lengths, nonzero, read_only, spans, unit
 from firth.embedding import Embedder
 from firth.errors import InvalidInput, UnknownWord, ZeroVector
 from firth.manifest import Manifest
@@ -94,8 +94,12 @@ class Model:
 
     def replace(self, **changes: Any) -> "Model":
         """A model like this one, with some of the constructor's arguments changed."""
-        same = {name: getattr(self, name) for name in ("tokenizer", "phrases", "manifest", "training_state")}
-        return Model(**{"words": self.words, "vectors": self.searcher, "counts": self.counts} | same | changes)
+        same = {
+            name: getattr(self, name)
+            for name in ("words", "counts", "tokenizer", "phrases", "manifest", "training_state")
+        }
+        same["vectors"] = self.searcher
+        return Model(**same | changes)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -171,7 +175,7 @@ class Model:
 
     def similarities(self, pairs: Iterable[Sequence[str]], guess: bool = False) -> list[float | None]:
         units = unit(self._look_up([word for a, b in pairs for word in (a, b)], guess).vectors)
-        scores, usable = cosines(units[::2], units[1::2]), units.any(axis=1).reshape(-1, 2).all(axis=1)
+        scores, usable = cosines(units[::2], units[1::2]), nonzero(units[::2]) & nonzero(units[1::2])
         return [score if known else None for score, known in zip(scores.tolist(), usable, strict=True)]
 
     def odd_one_out(self, words: Sequence[str], guess: bool = False) -> list[Neighbor]:
@@ -263,7 +267,7 @@ class Model:
         found = self._look_up(list(places), guess=False)
         rows = np.array([[places[word] for word in question] for question in questions], int).reshape(-1, 3)
         units, (a, b, c) = unit(found.vectors), rows.T
-        queries = unit(units[b] + units[c] - units[a]) * units.any(axis=1)[rows].all(axis=1, keepdims=True)
+        queries = unit(units[b] + units[c] - units[a]) * nonzero(units)[rows].all(axis=1, keepdims=True)
         return self._nearest(queries, [[found.ids[at] for at in row] for row in rows.tolist()], k, **options)
 
     # What the queries share
@@ -327,7 +331,7 @@ class Model:
         floor = -math.inf if min_score is None else min_score
         # Rows to leave out are fetched and dropped, so queries go in groups that leave out about as many.
         groups: dict[int, list[int]] = defaultdict(list)
-        for at, usable in enumerate(queries.any(axis=1).tolist()):
+        for at, usable in enumerate(nonzero(queries).tolist()):
             if usable:
                 groups[len(own[at]).bit_length()].append(at)
         results: list[list[Neighbor] | None] = [None] * len(queries)

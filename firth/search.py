@@ -89,7 +89,7 @@ class Searcher:
     def _probe(self, queries: Floats, k: int, allowed: Mask | None) -> Hits:
         assert self.index is not None
         proposed = self.index.propose(queries, k, allowed)
-        ids = np.empty((len(queries), min(k + SPARE, proposed.shape[1])), np.int64)
+        ids: Ints = np.empty((len(queries), min(k + SPARE, proposed.shape[1])), np.int64)
         for query, candidates, best in zip(queries.astype(np.float32), proposed, ids, strict=True):
             rows = self.vectors.take(candidates, axis=0).astype(np.float32, copy=False)
             rough = rows @ query / self._divisors.take(candidates)

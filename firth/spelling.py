@@ -22,11 +22,11 @@ class Speller:
         self.resembling = lru_cache(1024)(partial(_resembling, self._spellings))
 
     def suggest(self, word: str) -> list[str]:
-        """Up to five words within a few edits: the closest first, then the most frequent."""
+        """Up to five of the words that are fewest edits away, most frequent first."""
         word = fold(word[:MAX_WORD])
         edits = min(1 + len(word) // 5, 3)
         found = process.extract(word, self._spellings, scorer=OSA.distance, score_cutoff=edits, limit=5)
-        return self._words.take(at for _, distance, at in found if distance < len(word))
+        return self._words.take(at for _, distance, at in found if distance == found[0][1] < len(word))
 
 
 def _resembling(spellings: list[str], word: str) -> tuple[list[int], Floats] | None:

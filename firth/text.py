@@ -75,14 +75,14 @@ class Tokenizer:
         text = normalize(BREAK.join([*pieces, ""]), self.keep_case)
         if self._rule is None:
             found = _WORD_OR_BREAK.findall(text)
-            return [token[:-2] if token.endswith(("'s", "'S")) else token for token in found]
+            return [token[:-2] if "'" in token and token[-2:] in ("'s", "'S") else token for token in found]
         tokens: list[str] = []
         for piece in text.split(BREAK)[:-1]:
             tokens += [match[0] for run in piece.split() for match in self._rule.finditer(run) if match[0]]
             tokens.append(BREAK)
         return tokens
 
-    def simplify_ascii(self, character: str) -> str:
+    def simplify(self, character: str, ends_run: bool) -> str:
         """A stand-in for an ASCII character that leaves every token as it was.
 
         The fewer distinct runs a corpus has, the less there is to tokenize. The punctuation that
@@ -92,6 +92,6 @@ class Tokenizer:
             return " "
         if self.kind != "words" or self.pattern is not None:
             return character
-        if character.isalnum() or character in "'.,_:^`":
+        if character.isalnum() or (character in "'.,_:^`" and not ends_run):
             return character if self.keep_case else character.lower()
         return " "

@@ -103,7 +103,9 @@ def _count_chunk(
     with stream.parts[0].scratch.writer(f"{name}-chunk-{span.start}") as writer:
         for words in rows:
             cells = Cells(np.zeros(len(words) + 1, np.int64), columns, values)
-            kernels.count_windows(ids, starts, positions, words, before, after, *scratch_row, *cells)
+            kernels.count_windows(
+                ids, starts, positions, words, before, after, *scratch_row, cells.ends, columns, values
+            )
             saved.append([writer.add(array) for array in cells.trimmed()])
     return saved
 
@@ -124,7 +126,7 @@ def _added(parts: list[Cells], size: int) -> Cells:
     offsets = np.cumsum([0, *map(len, columns)])
     cells = Cells.room(len(ends[0]) - 1, offsets[-1])
     joined = np.array(ends) + offsets[:-1, None], np.concatenate(columns), np.concatenate(values)
-    kernels.add_matrices(*joined, *_scratch_row(size), *cells)
+    kernels.add_matrices(*joined, *_scratch_row(size), cells.ends, cells.columns, cells.values)
     return cells.trimmed()
 
 

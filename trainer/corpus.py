@@ -22,7 +22,8 @@ class Corpus:
             raise InvalidInput("A corpus is one or more paths. For texts in memory, use Corpus.from_texts.")
         self.paths = [os.fspath(path) for path in given]
         self.texts: Iterable[str | Iterable[str]] | None = None
-        self.options = Reading(**options | {"encoding": check_encoding(options.get("encoding", "utf-8"))})
+        options["encoding"] = check_encoding(options.get("encoding", "utf-8"))
+        self.options = Reading(**options)
         self.tokenizer = Tokenizer(
             self.options.tokenizer or "words", self.options.keep_case, self.options.token_pattern
         )

@@ -105,8 +105,8 @@ class _Encoder:
         self.numbers: dict[str, int] = defaultdict(count().__next__, {BREAK: END})
         self.counts = np.zeros(0, np.int64)
         self._split = split
-        simplified = [ord(tokenizer.simplify_ascii(chr(byte))) for byte in range(128)]
-        self._bytes = np.array([*simplified, *range(128, 256)], np.uint8)
+        self._bytes = np.tile(np.arange(256, dtype=np.uint8), (2, 1))
+        self._bytes[:, :128] = [[ord(tokenizer.simplify(chr(c), last)) for c in range(128)] for last in (False, True)]
         self._forget(0)
 
     def _forget(self, slots: int) -> None:

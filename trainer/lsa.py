@@ -44,7 +44,7 @@ def _documents(corpus: Encoded, settings: LSA, work: Workspace) -> tuple[Matrix,
         return shards, settings
     entropy = settings.weighting == "log-entropy"
 
-    def column_sums(saved: Sequence[Saved]) -> Floats:
+    def column_sums(saved: Sequence[Saved]) -> np.ndarray:
         _, columns, counts = Cells.load(saved)
         return np.bincount(columns, counts * np.log(counts) if entropy else None, len(corpus.words))
 
@@ -66,7 +66,7 @@ def _documents(corpus: Encoded, settings: LSA, work: Workspace) -> tuple[Matrix,
 
 def _windows(corpus: Encoded, settings: LSA, work: Workspace) -> tuple[Matrix, LSA]:
     sample = default_sample(corpus.counts) if settings.sample is None else settings.sample
-    window, distance = settings.window or 5, settings.distance or "flat"
+    window, distance = settings.window or 8, settings.distance or "inverse"
     settings = replace(settings, window=window, distance=distance, sample=sample)
     weights = window_weights(window, distance)
     shards = count_windows(corpus.thinned(work, sample, settings.seed), work, weights, weights, multiple=work.cores)

@@ -23,7 +23,7 @@ def run_on_workers(plan: Plan, matrices: Floats, work: Workspace, watch: Callabl
         jobs = [range(first, span.stop, workers) for first in range(span.start, span.stop)[:workers]]
         copies, tallies = zip(*work.executor.map(partial(_train, plan, model, shares, threads), jobs), strict=True)
         merged = list(
-            work.executor.map(partial(_merge, span.start), range(len(shares)), model, zip(*copies, strict=True))
+            work.executor.map(partial(_merge, span.start), range(len(shares)), model, list(zip(*copies, strict=True)))
         )
         discard(pair[0] for pairs in (model, *copies) for pair in pairs)
         model, tally = merged, tally + sum(tallies)

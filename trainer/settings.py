@@ -64,7 +64,7 @@ class Word2Vec(Method):
     noise_power: float = option(0.75, "Noise words are drawn by count to this power.", -2, 2)
     epochs: int | None = option(None, "Passes over the corpus. Default: 5, and up to 50 if it is small.", 1, 10_000)
     sample: float | None = option(None, f"{_SAMPLE} Default: 0.0001, and more for few words.", 0, 1)
-    learning_rate: float | None = option(None, "Falls linearly to 0. Default: 0.05; 0.1 for CBOW.", 0)
+    learning_rate: float | None = option(None, "Falls linearly to 0. Default: 0.06; 0.1 for CBOW.", 0)
     vectors: Output = option("sum", _OUTPUT)
 
 
@@ -72,7 +72,7 @@ class Word2Vec(Method):
 class GloVe(Method):
     """Weighted least squares on log co-occurrence counts (Pennington et al. 2014)."""
 
-    window: int = option(10, _WINDOW, 1, 100)
+    window: int = option(15, _WINDOW, 1, 100)
     distance: Distance = option("inverse", _DISTANCE)
     x_max: float = option(10.0, "Counts from here up get full weight.", 1e-6)
     epochs: int | None = option(None, "Passes over the counts. Default: 8, and up to 50 for a small corpus.", 1, 10_000)
@@ -81,7 +81,11 @@ class GloVe(Method):
     vectors: Output = option("sum", _OUTPUT)
 
 
-WEIGHTINGS = {"document": ("log-entropy", "tf-idf", "raw"), "window": ("ppmi", "log", "raw")}
+Weighting = Literal["log-entropy", "tf-idf", "ppmi", "log", "raw"]
+WEIGHTINGS: dict[str, tuple[Weighting, ...]] = {
+    "document": ("log-entropy", "tf-idf", "raw"),
+    "window": ("ppmi", "log", "raw"),
+}
 _ONLY_FOR = {
     "passage": "document",
     "window": "window",
@@ -96,13 +100,13 @@ class LSA(Method):
     """A truncated SVD of a word-document or word-word matrix (Deerwester et al. 1990)."""
 
     context: Literal["document", "window"] = option("document", "Count words in documents, or near each other.")
-    weighting: Literal["log-entropy", "tf-idf", "ppmi", "log", "raw"] | None = option(
+    weighting: Weighting | None = option(
         None, "For documents: log-entropy (default), tf-idf or raw. For windows: ppmi (default), log or raw."
     )
     power: float = option(0.5, "Scale each dimension by its singular value to this power.", 0, 2)
     passage: int | None = option(None, "Cut documents every so many words; 0 keeps them whole. Default: 200.", 0)
-    window: int | None = option(None, f"{_WINDOW} Default: 5.", 1, 100)
-    distance: Distance | None = option(None, f"{_DISTANCE} Default: flat.")
+    window: int | None = option(None, f"{_WINDOW} Default: 8.", 1, 100)
+    distance: Distance | None = option(None, f"{_DISTANCE} Default: inverse.")
     shift: float | None = option(None, "Subtract the log of this from each PMI. Default: 1.", 1)
     sample: float | None = option(None, f"{_SAMPLE} Default: 0.0001, and more for few words.", 0, 1)
 

@@ -12,10 +12,10 @@ from firth.arrays import Floats, Ints
 from firth.errors import Diverged
 from trainer.kernels import word2vec as kernels
 from trainer.kernels.lanes import padded
-from trainer.kernels.word2vec import BLOCK, REUSE
+from trainer.kernels.word2vec import BLOCK
 from trainer.stream import Stream
 
-HOT = 256
+HOT = 512
 """Threads would fight over the rows of this many frequent words, so each works on copies of them."""
 
 
@@ -30,6 +30,8 @@ class Plan:
     window: int
     negative: int
     shared: int
+    """Noise words in a block, of which `fresh` are new."""
+    fresh: int
     rate: float
     epochs: int
     seed: int
@@ -64,7 +66,7 @@ class Descent:
         self._squares = np.zeros((2, self.threads + 1, self.hot))
         self._lock, self._stopped = Lock(), False
         true = BLOCK if plan.cbow else BLOCK + 2 * plan.window
-        self._signs = np.repeat(np.float32([1, -1]), [true * BLOCK, plan.shared * BLOCK])
+        self._signs = np.repeat(np.array([1, -1], np.float32), [true * BLOCK, plan.shared * BLOCK])
 
     def run(self, jobs: range, watch: Callable[[Floats], None] = lambda tally: None) -> None:
         """Do the jobs, and show `watch` the tally a few times a second."""
@@ -114,23 +116,12 @@ class Descent:
         words, documents, first, last = kernels.subsample(
             ids, reach, len(ids) - reach, plan.keep, first_seed, plan.window + 2 * BLOCK, self.hot, offset
         )
-        draws = plan.shared + ((last - first) // BLOCK + 1) * (plan.shared // REUSE)
+        draws = plan.shared + ((last - first) // BLOCK + 1) * plan.fresh
         noise = kernels.draw_noise(plan.noise, draws, second_seed, self.hot, offset)
         learn = kernels.cbow if plan.cbow else kernels.skip_gram
         inputs, outputs = self._rows
-        return learn(
-            words,
-            documents,
-            first,
-            last,
-            noise,
-            inputs,
-            outputs,
-            plan.window,
-            plan.negative,
-            rate,
-            self._signs,
-        )
+        shape = plan.window, plan.negative, plan.fresh
+        return learn(words, documents, first, last, noise, inputs, outputs, *shape, rate, self._signs)
 
     def _exchange(self, thread: int, offset: int, before: Floats) -> None:
         with self._lock:

@@ -28,7 +28,7 @@ class Stream:
     """Word ids with END after each document. A document may run on from one part into the next."""
 
     parts: list[Saved]
-    numberings: list[Ints] | None = None
+    numberings: Sequence[Ints] | None = None
     """For each part that has ids of its own, the shared id of each."""
 
     @cached_property
@@ -40,7 +40,8 @@ class Stream:
 
     def read(self, start: int, stop: int) -> Ints:
         """The ids at these positions, with END at any that are outside the corpus."""
-        pieces, at = [np.full(-start, END, np.int32)] if start < 0 else [], max(start, 0)
+        pieces: list[Ints] = [np.full(-start, END, np.int32)] if start < 0 else []
+        at = max(start, 0)
         while at < min(stop, len(self)):
             part = bisect_right(self._starts, at) - 1
             offset, until = self._starts[part], min(stop, self._starts[part + 1])

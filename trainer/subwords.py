@@ -28,9 +28,13 @@ def blend(words: Sequence[str], vectors: Floats, counts: Ints, work: Workspace) 
         part = ends[rows.start : rows.stop + 1] - cells.start, columns[cells], values[cells]
         shards.append(work.scratch.save(fresh_name("spelling"), *part))
     predicted = _ridge(Gram(shards, units, work), units, work)[:, :size]
-    # A frequent word's own vector is well trained, and needs less help.
-    keep = np.clip(0.3 + 0.04 * np.log(counts), 0.3, 0.7).astype(np.float32)[:, None]
+    keep = own_share(counts)[:, None]
     return keep * units[:, :size] + (1 - keep) * predicted
+
+
+def own_share(counts: Ints) -> Floats:
+    """A frequent word's own vector is well trained, and needs less help."""
+    return np.clip(0.3 + 0.04 * np.log(counts), 0.3, 0.7).astype(np.float32)
 
 
 def spelling(words: Sequence[str]) -> Cells:

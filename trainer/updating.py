@@ -92,7 +92,7 @@ def _continue(
     rate = float(f"{(_first_rate(model) or 0) * share**0.5:.2g}")
     noise = np.random.default_rng(settings.seed).random((stranded.sum(), model.dimensions)) - 0.5
     state.word[stranded] = noise / model.dimensions
-    changed = {
+    changed: dict[str, Any] = {
         "epochs": settings.epochs,
         "learning_rate": settings.learning_rate or rate,
         "seed": settings.seed,

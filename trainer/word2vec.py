@@ -10,7 +10,7 @@ from firth.arrays import Floats, Ints, row_blocks
 from firth.errors import Diverged
 from firth.model import TrainingState
 from trainer.fit import Fit, output
-from trainer.kernels.word2vec import BLOCK, REUSE, alias_table
+from trainer.kernels.word2vec import BLOCK, alias_table
 from trainer.rounds import run_on_workers
 from trainer.settings import Word2Vec
 from trainer.sgd import Descent, Plan
@@ -19,7 +19,7 @@ from trainer.workspace import Progress, Workspace
 
 log = logging.getLogger("firth")
 
-RATES = {"skip-gram": 0.05, "cbow": 0.1}
+RATES = {"skip-gram": 0.06, "cbow": 0.1}
 
 
 def fit(corpus: Encoded, settings: Word2Vec, work: Workspace, start: TrainingState | None = None) -> Fit:
@@ -34,7 +34,7 @@ def fit(corpus: Encoded, settings: Word2Vec, work: Workspace, start: TrainingSta
     else:
         random = np.random.default_rng(settings.seed)
         for block in row_blocks(word):
-            word[block] = (random.random(word[block].shape, np.float32) - 0.5) * (2 / size)
+            word[block] = (random.random(word[block].shape, np.float32) - 0.5) * (min(8, size**0.5) / size)
 
     loss: list[float] = []
 
@@ -68,9 +68,11 @@ def _plan(stream: Stream, counts: Ints, settings: Word2Vec, sample: float) -> Pl
 
     # Each word meets `load` noise words' worth of weight, spread over the `shared` ones of its block.
     load = settings.negative * (1 if cbow else window + 1)
-    shared = max(8 if cbow else 16, REUSE * math.ceil(load / 2 / REUSE))
+    shared = max(8 if cbow else 16, 2 * math.ceil(load / 4))
     # A block's steps are all taken from the same old values, so one row must not get too many of them.
     stable = 0.25 / ((load + (window + 1) * cbow) * (1 / shared + noise.max()))
+    # Likewise where the words of a window are all alike, as in a basket, and pull the same way.
+    stable = min(stable, (0.6 if cbow else 0.4) / (window + 1) / max(settings.negative / 5, 1) ** 0.5)
     rate = min(settings.learning_rate or RATES[settings.architecture], float(f"{stable:.2g}"))
     if settings.learning_rate and rate < settings.learning_rate:
         log.warning("The learning rate is lowered to %g, the most that is stable for these settings.", rate)
@@ -86,6 +88,7 @@ def _plan(stream: Stream, counts: Ints, settings: Word2Vec, sample: float) -> Pl
         window=window,
         negative=settings.negative,
         shared=shared,
+        fresh=max(shared // 2, 8),
         rate=rate,
         epochs=settings.epochs or default_epochs(counts, 5),
         seed=settings.seed,

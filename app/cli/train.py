@@ -150,9 +150,8 @@ def _publish(
     tests = [read_test(path) for path in publishing.evaluate]
     target.folder.check_writable()
     model = make()
-    scores = [asdict(score) for test in tests for score in test.run([model])]
+    scores = [score.record() for test in tests for score in test.run([model])]
     for score in scores:
-        del score["model"], score["version"]
         value = "no score" if score["score"] is None else f"{score['score']:.4f}"
         note(f"{score['file']}: {value} on {score['covered']:,} of {score['total']:,}.")
     model = model.replace(manifest=replace(model.manifest, scores=scores))

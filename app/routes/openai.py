@@ -8,6 +8,7 @@ from app import schemas
 from app.answers import encoded
 from app.replies import Route, reply
 from app.service import Service, respond
+from firth.arrays import nonzero
 from firth.errors import InvalidInput
 from firth.manifest import Record
 from firth.model import Model
@@ -30,7 +31,7 @@ async def embeddings(request: Request, body: schemas.EmbeddingsBody) -> Response
         vectors, encoding, tokens = model.embed_ids(ids), body.encoding_format or "float", sum(map(len, ids))
         data = [
             {"object": "embedding", "index": at, "embedding": encoded(vector, encoding), "empty": not filled}
-            for at, (vector, filled) in enumerate(zip(vectors, vectors.any(axis=1).tolist(), strict=True))
+            for at, (vector, filled) in enumerate(zip(vectors, nonzero(vectors).tolist(), strict=True))
         ]
         usage = {"prompt_tokens": tokens, "total_tokens": tokens}
         return {"object": "list", "model": model.manifest.label, "data": data, "usage": usage}

@@ -16,7 +16,7 @@ from trainer.reading.tables import is_quoted, parse, width
 Item = TypeVar("Item")
 _COLUMN_NAME = re.compile(
     r"(word|term|token|item|product|concept|query|expected|related|target|label|class|category|text|sentence"
-    r"|question|review)s?[ _-]?([12ab]|id|item|word)?|w[12]|left|right",
+    r"|question|review)s?[ _-]?([12ab]|id|item|word)?|w[12]|left|right|first|second",
     re.IGNORECASE,
 )
 _SCORE_NAME = re.compile(r"(?!sd).*(score|sim|human|mean|average|rating|relatedness|gold|value)", re.IGNORECASE)

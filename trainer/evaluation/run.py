@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
 
 import numpy as np
@@ -30,6 +30,10 @@ class Score:
     sections: list[Record] = field(default_factory=list)
     details: Record = field(default_factory=dict)
 
+    def record(self) -> Record:
+        """As a manifest holds it."""
+        return {key: value for key, value in asdict(self).items() if key not in ("model", "version")}
+
 
 @dataclass(frozen=True)
 class Test:
@@ -42,7 +46,7 @@ class Test:
     def run(self, models: Sequence[Model]) -> list[Score]:
         attempts = [self.attempt(model) for model in models]
         shared = np.all([attempt.covered for attempt in attempts], axis=0)
-        common = {
+        common: Record = {
             "task": self.task,
             "file": File.at(self.path).basename,
             "covered": int(shared.sum()),

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from firth.arrays import Floats, Ints, Mask
+from firth.arrays import Floats, Ints, Mask, nonzero
 from firth.manifest import Record
 from firth.model import Model
 from firth.text import fold
@@ -107,7 +107,7 @@ def classification(model: Model, train: list[tuple[str, str]], test: list[tuple[
         details = {"macro_f1": float(np.mean(f1)) if f1 else None, "majority": majority}
         return {"score": _share(predicted == truth, among), "details": details}
 
-    return Attempt(unseen.any(axis=1), score)
+    return Attempt(nonzero(unseen), score)
 
 
 def _logistic_regression(features: Floats, labels: Ints, classes: int) -> Callable[[Floats], Ints]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 
 from firth.arrays import Ints
 from trainer.kernels import inline, kernel
@@ -35,6 +35,7 @@ def intern(
 ) -> tuple[int, int, int]:
     """Write to `out` the number of each run of non-space bytes, and 0 for each line break.
 
+    Each byte is first replaced by simplified[0, byte], or by simplified[1, byte] if a space follows.
     `text` ends in a space or line break. A new run gets the next number, a slot in the hash table
     and a line in `pool`, at starts[number]. A slot holds a run's last 8 bytes, length and number,
     so only longer runs are compared with the pool. Stops early if the table fills; returns the
@@ -43,7 +44,7 @@ def intern(
     found = uint64(0)
     start, end, digest, last = uint64(starts[runs]), uint64(starts[runs]), uint64(0), uint64(0)
     for at in range(len(text)):
-        byte = simplified[text[at]]
+        byte = simplified[uint64(simplified[0, text[uint64(min(at + 1, len(text) - 1))]] == SPACE), text[at]]
         if byte != SPACE:
             pool[end] = byte
             end += uint64(1)
@@ -65,8 +66,8 @@ def intern(
             out[found] = 0
             found += uint64(1)
         if runs * 10 >= len(slots) * 7:
-            return at + 1, np.int64(found), runs
-    return len(text), np.int64(found), runs
+            return at + 1, int64(found), runs
+    return len(text), int64(found), runs
 
 
 @kernel

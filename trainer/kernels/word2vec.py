@@ -17,8 +17,6 @@ from trainer.kernels import inline, kernel
 from trainer.kernels.lanes import LANES, LINE, load, prefetch, splat, store, store_totals, total
 
 BLOCK = 4
-REUSE = 4
-"""A noise word serves this many blocks before another takes its place."""
 Rows = tuple[Any, Any, Any, Any]
 
 
@@ -135,6 +133,8 @@ def _weigh_noise(targets: Ints, span: int, negative: int, weights: Floats, stale
 def _gradients(scores: Floats, weights: Floats, signs: Floats) -> Any:
     """Replace each score s with weight · sign · σ(-sign · s), and return Σ weight · -log σ(sign · s).
 
+    A score that is wrong by more than 6 gets a proportionally smaller step (word2vec gives it none):
+    otherwise a burst of like words can overshoot by more each time.
     So that the loop vectorises, e^x is (1 + x/64 + x²/8192)^64, and log(1 - u) is a polynomial.
     """
     loss = float32(0)
@@ -148,7 +148,7 @@ def _gradients(scores: Floats, weights: Floats, signs: Floats) -> Any:
         u = min(wrong, float32(1) - wrong)
         log = u * (float32(0.9975) + u * (float32(0.5504) + u * (float32(0.0494) + u * float32(0.8085))))
         loss += weights[p] * (max(-margin, float32(0)) + log)
-        scores[0, p] = weights[p] * signs[p] * wrong
+        scores[0, p] = weights[p] * signs[p] * wrong * float32(6) / max(-margin, float32(6))
     return loss
 
 
@@ -248,15 +248,17 @@ def skip_gram(
     outputs: Floats,
     window: int,
     negative: int,
+    fresh: int,
     rate: Any,
     signs: Floats,
 ) -> tuple[float, float]:
     """Each word in words[first:last] predicts its context. Returns the loss and the true pairs' weight.
 
-    `signs` is 1 for each true pair of a block and then -1 for each noise pair.
+    `signs` is 1 for each true pair of a block and then -1 for each noise pair. From one block
+    to the next, the oldest `fresh` noise words are replaced.
     """
     span, count = BLOCK + 2 * window, len(signs) // BLOCK
-    targets, upcoming = np.empty(count, np.uint32), np.empty(BLOCK + (count - span) // REUSE, np.uint32)
+    targets, upcoming = np.empty(count, np.uint32), np.empty(BLOCK + fresh, np.uint32)
     weights, gradient = np.empty(len(signs), np.float32), np.empty((1, len(signs)), np.float32)
     seen, stale = np.empty(4096, np.uint32), True
     loss = weight = 0.0
@@ -285,6 +287,7 @@ def cbow(
     outputs: Floats,
     window: int,
     negative: int,
+    fresh: int,
     rate: Any,
     signs: Floats,
 ) -> tuple[float, float]:
@@ -293,7 +296,7 @@ def cbow(
     As in word2vec, each context word takes the mean's whole step, times its weight.
     """
     span, count, width = BLOCK + 2 * window, len(signs) // BLOCK, inputs.shape[1]
-    targets, upcoming = np.empty(count, np.uint32), np.empty(BLOCK + (count - BLOCK) // REUSE, np.uint32)
+    targets, upcoming = np.empty(count, np.uint32), np.empty(BLOCK + fresh, np.uint32)
     weights, gradient = np.empty(len(signs), np.float32), np.empty((1, len(signs)), np.float32)
     hidden, error = np.empty((BLOCK, width), np.float32), np.empty((BLOCK, width), np.float32)
     share, mean = np.empty(span * BLOCK, np.float32), np.empty(BLOCK, np.float32)

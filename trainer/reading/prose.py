@@ -1,6 +1,7 @@
 """Plain text: where its documents end, and how to read any part of it without cutting a word."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import BinaryIO
@@ -29,7 +30,9 @@ def is_wrapped(sample: str) -> bool:
     # Lists of ids can also have one width, but they have neither sentences nor paragraphs.
     punctuated = sum(bool(re.search(r"[^\W\d][.,;!?] ", line)) for line in lines) > len(widths) / 20
     paragraphs = sum(not after and 0 < len(line) < margin * 0.75 for line, after in pairwise(lines)) > 1
-    return full > max(len(followed) * 0.6, len(widths) / 3) and (punctuated or paragraphs)
+    # Lines of a fixed number of words have about one width too, but they were cut, not wrapped.
+    [(_, alike)] = Counter(len(line.split()) for line in lines if line).most_common(1)
+    return alike < 0.9 * len(widths) and full > max(len(followed) * 0.6, len(widths) / 3) and (punctuated or paragraphs)
 
 
 def unspaced_warning(sample: str, label: str) -> str | None:

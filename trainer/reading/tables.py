@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import Any
 
 from firth.errors import BadFile
 from firth.files import File, decode, line_blocks, plain_suffix
@@ -18,7 +19,7 @@ csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
 
 def parse(lines: Iterable[str], separator: str, quoted: bool = True, strict: bool = False) -> Iterator[list[str]]:
     """Each row's cells without their padding."""
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     for row in csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict):
         yield [cell.strip() for cell in row]
 
