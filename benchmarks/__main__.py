@@ -1,0 +1,29 @@
+"""python -m benchmarks CASE... --data FOLDER"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import breadth, files, queries, scaling, serving, training, updating
+from benchmarks.bench import Bench
+
+CASES = {
+    case.__name__.replace("_", "-"): case
+    for module in (training, queries, files, serving, updating, scaling, breadth)
+    for case in module.CASES
+}
+
+parser = argparse.ArgumentParser(
+    epilog="\n".join(f"{name:14} {case.__doc__}" for name, case in CASES.items()),
+    formatter_class=argparse.RawDescriptionHelpFormatter,
+)
+parser.add_argument("cases", nargs="+", choices=CASES, metavar="CASE")
+parser.add_argument("--data", type=Path, required=True, help="laid out as docs/performance.md describes")
+parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "firth-benchmarks"), help="kept for reuse")
+parser.add_argument("--glove", type=Path, help="the folder of Stanford GloVe's four programs")
+parser.add_argument("--pword2vec", type=Path, help="the pWord2Vec program")
+parser.add_argument("--no-peers", action="store_true", help="skip the slow training peers, while tuning")
+options = parser.parse_args()
+for name in options.cases:
+    print(f"\n## {name}: {CASES[name].__doc__}", flush=True)
+    CASES[name](Bench(options))

@@ -1,0 +1,163 @@
+"""Inputs, clocks and reports that the cases share."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+
+import numpy as np
+import psutil
+
+import firth
+import trainer
+from firth.files import File
+from firth.text import Tokenizer
+from tests.support import BIN
+
+THREADS = 2
+FIRTH = BIN / "firth"
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: float
+    """Peak private memory: what is resident, less what is mapped from files."""
+
+
+def private_megabytes(process):
+    memory = process.memory_info()
+    return (memory.rss - memory.shared) / 1e6
+
+
+def timed(*command, **options):
+    with tempfile.TemporaryFile() as log:
+        start, peak = time.perf_counter(), 0
+        child = psutil.Popen(list(map(str, command)), **{"stdout": log, "stderr": log} | options)
+        while child.poll() is None:
+            peak = max(peak, private_megabytes(child))
+            time.sleep(0.01)
+        log.seek(0)
+        if child.returncode:
+            raise subprocess.SubprocessError(f"{command} failed: {log.read().decode()}")
+        return Run(time.perf_counter() - start, peak)
+
+
+def clock(call, repeats=3):
+    """The median seconds of a call."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        call()
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds)
+
+
+def each(call, inputs, repeats=3):
+    """Seconds for one input."""
+    return clock(lambda: [call(item) for item in inputs], repeats) / len(inputs)
+
+
+def duration(seconds):
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1e3:.3g} ms"
+
+
+def show(name, *values):
+    print(f"{name:58}", *(f"{value:.3f}" if isinstance(value, float) else value for value in values), flush=True)
+
+
+def versus(name, ours, theirs=None):
+    show(name, f"{duration(ours):>10}", *([f" peer {duration(theirs):>10}  {theirs / ours:5.1f}x"] if theirs else []))
+
+
+def keyed_vectors(model):
+    from gensim.models import KeyedVectors
+
+    peer = KeyedVectors(model.dimensions)
+    peer.add_vectors(list(model.words), np.array(model.vectors, np.float32))
+    peer.fill_norms()
+    return peer
+
+
+def clustered(size, dimensions):
+    """Made-up vectors in 2,000 clusters, whose spread falls with the dimension as trained vectors' does."""
+    random, vectors = np.random.default_rng(0), np.empty((size, dimensions), np.float32)
+    scale = np.linalg.qr(random.normal(size=(dimensions,) * 2))[0] * np.arange(1, dimensions + 1)[:, None] ** -0.3
+    centres = random.normal(size=(2000, dimensions))
+    for start in range(0, size, 20_000):
+        block = vectors[start : start + 20_000]
+        block[:] = (centres[random.integers(2000, size=len(block))] + random.normal(size=block.shape)) @ scale
+    return firth.Model([f"w{i}" for i in range(size)], vectors)
+
+
+class Bench:
+    def __init__(self, options):
+        self.options, self.data, self.work = options, options.data.absolute(), options.work.absolute()
+        self.work.mkdir(parents=True, exist_ok=True)
+        self.store = firth.Store(self.work / "store")
+        self.analogies = self.data / "analogy/questions-words.txt"
+        os.environ["FIRTH_STORE"] = str(self.store)
+
+    def file(self, name, chunks):
+        """A derived input, made on first use from `chunks()`."""
+        if not (path := self.work / name).exists():
+            with path.with_suffix(".draft").open("wb") as file:
+                file.writelines(chunk if isinstance(chunk, bytes) else chunk.encode() for chunk in chunks())
+            path.with_suffix(".draft").rename(path)
+        return path
+
+    def part(self, number):
+        return self.file(f"part{number}.txt", File.at(self.data / f"wikipedia/part{number}.txt.zst").chunks)
+
+    @property
+    def parts(self):
+        return [self.part(number) for number in (1, 2, 3)]
+
+    def tokenized(self, path):
+        """What the peers read: Firth's own tokens, with spaces between them."""
+        lines, tokenize = (lambda: path.read_text("utf-8").split("\n")), Tokenizer()
+        return self.file(f"{path.stem}.tok", lambda: (" ".join(tokenize(line)) + "\n" for line in lines()))
+
+    def recut(self, name, path, length, tokens=None):
+        """A text's tokens, or its first ones, in lines of one length."""
+
+        def lines():
+            words = self.tokenized(path).read_text("utf-8").split()[:tokens]
+            return (" ".join(words[at : at + length]) + "\n" for at in range(0, len(words), length))
+
+        return self.file(name, lines)
+
+    def model(self, name, make):
+        if not self.store.live(name):
+            self.store.publish(name, make())
+        return self.store.load(name)
+
+    def wiki300(self):
+        return self.model("wiki300", lambda: trainer.train(self.parts, trainer.Word2Vec(dimensions=300)))
+
+    def large(self):
+        return self.model("large", lambda: clustered(2_000_000, 300))
+
+    def train(self, method, *arguments):
+        """The whole command, from raw text to a published index. Returns the run and the model."""
+        shutil.rmtree(self.work / "store/run", ignore_errors=True)
+        run = timed(FIRTH, "train", method, "--name", "run", "--threads", THREADS, *arguments)
+        return run, self.store.load("run")
+
+    def quality(self, model):
+        pairs = [self.data / f"similarity/{name}.tsv" for name in ("wordsim353", "men", "simlex999", "rare-words")]
+        scores = trainer.evaluate(model, analogy=self.analogies, similarity=pairs, top=30_000)
+        return [score.score or 0.0 for score in scores]
+
+    def three_seeds(self, name, method, *arguments):
+        """Show medians, and return the median seconds."""
+        rows = []
+        for seed in (1, 2, 3):
+            run, model = self.train(method, *arguments, "--seed", seed)
+            rows.append([run.seconds, run.megabytes, *self.quality(model)])
+        seconds, megabytes, *quality = np.median(rows, axis=0).tolist()
+        show(name, f"{seconds:7.1f} s {megabytes:5.0f} MB", *quality)
+        return seconds

@@ -1,0 +1,25 @@
+"""A Dask cluster on loopback, and a billion tokens on one machine."""
+
+from benchmarks.bench import show
+from tests.support import dask_cluster
+
+
+def cluster(bench):
+    """Skip-gram on three parts: two local threads, then 2 and 8 one-thread workers."""
+    local = bench.three_seeds("two local threads", "word2vec", *bench.parts)
+    for workers in (2, 8):
+        with dask_cluster(workers) as scheduler:
+            flags = "--scheduler", scheduler.address, "--scratch", bench.work
+            seconds = bench.three_seeds(f"{workers} workers", "word2vec", *bench.parts, *flags)
+        show("  speed against two local threads", local / seconds)
+
+
+def billion(bench):
+    """Skip-gram on the three parts, and on the same repeated 21 times."""
+    for repeats in (1, 21):
+        run, model = bench.train("word2vec", *bench.parts * repeats, "--min-count", 5 * repeats)
+        tokens = model.manifest.corpus["tokens"]
+        show(f"{tokens:,} tokens", f"{run.seconds:.0f} s {run.megabytes:.0f} MB {tokens / run.seconds / 1e6:.2f}M/s")
+
+
+CASES = [cluster, billion]

@@ -1,0 +1,157 @@
+"""The server under wrk, on loopback, with two workers."""
+
+import json
+import subprocess
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+import httpx2
+import numpy as np
+
+from benchmarks.bench import THREADS, keyed_vectors, private_megabytes, show, versus
+from tests.support import BIN, free_port, process, serving, wait_for, workers_of
+
+
+class Load(NamedTuple):
+    rate: float
+    p99: float
+    failed: float
+
+    def __str__(self):
+        return f"{self.rate:,.0f}/s, p99 {self.p99:.0f} ms, {self.failed:.0f} failed"
+
+
+def wrk(bench, api, requests, seconds=10, connections=16):
+    """`requests` are paths, or (path, body) pairs."""
+    lines = (r if isinstance(r, str) else f"{r[0]}\t{json.dumps(r[1])}" for r in requests)
+    (path := bench.work / uuid.uuid4().hex).write_text("\n".join(lines))
+    flags = [
+        "-t1",
+        f"-c{connections}",
+        f"-d{seconds}s",
+        "--timeout",
+        "60s",
+        "-s",
+        Path(__file__).with_name("requests.lua"),
+    ]
+    output = subprocess.check_output(["wrk", *flags, str(api.base_url), "--", path], text=True)
+    path.unlink()
+    return Load(*map(float, output.split()[-3:]))
+
+
+def median_wrk(*arguments, **options):
+    return sorted(wrk(*arguments, **options) for _ in range(3))[1]
+
+
+@contextmanager
+def firth_server(bench, model, *flags):
+    """Serves one model only, from a store of links to the shared one."""
+    store = bench.work / f"only-{model.name}"
+    if not store.exists():
+        store.mkdir()
+        (store / model.name).symlink_to(bench.work / "store" / model.name)
+        (store / "default").write_text(model.name)
+    with serving("--store", store, "--workers", THREADS, *flags) as api:
+        api.workers = workers_of(api, THREADS)
+        yield api
+
+
+@contextmanager
+def gensim_server(bench, model):
+    keyed_vectors(model).save(path := str(bench.work / "peer.kv"), sep_limit=0)
+    port, env = free_port(), {"VECTORS": path, "OPENBLAS_NUM_THREADS": "1"}
+    command = BIN / "uvicorn", "benchmarks.peers:gensim_app", "--factory", "--no-access-log", "--workers", THREADS
+    with process(*command, "--port", port, env=env) as child, httpx2.Client(base_url=f"http://127.0.0.1:{port}") as api:
+        wait_for(lambda: child.log().count("Application startup complete") == THREADS)
+        yield api
+
+
+def singles(words, suffix=""):
+    return [f"/neighbors?word={quote(word)}{suffix}" for word in words]
+
+
+def throughput(bench):
+    """Requests a second beside gensim and fixed bytes, batches, and latency beside heavy requests."""
+    model, random = bench.wiki300(), np.random.default_rng(0)
+    words = model.words.take(random.integers(len(model), size=25_600).tolist())
+    chances = 1 / np.arange(1, len(model) + 1)
+    zipf = model.words.take(random.choice(len(model), 500_000, p=chances / chances.sum()).tolist())
+    with gensim_server(bench, model) as api:
+        show("gensim", peer := median_wrk(bench, api, singles(words)))
+        show("fixed bytes", fixed := median_wrk(bench, api, ["/healthz"]))
+    with firth_server(bench, model) as api:
+        wrk(bench, api, singles(zipf[250_000:]), 30)
+        cached = [wrk(bench, api, singles(zipf[start : start + 80_000])) for start in (0, 80_000, 160_000)]
+        show("Zipf words, cache on", middle := sorted(cached)[1], f"{middle.rate / fixed.rate:.2f}x fixed bytes")
+        show("cache hits only", hits := median_wrk(bench, api, singles(words[:1000])), f"{hits.rate / fixed.rate:.2f}x")
+    with firth_server(bench, model, "--cache-size", 0) as api:
+        show("cache off", single := median_wrk(bench, api, singles(words)), f"{single.rate / peer.rate:.1f}x gensim")
+        batches = median_wrk(
+            bench, api, [("/neighbors", {"words": words[at : at + 256]}) for at in range(0, 25_600, 256)]
+        )
+        show("batches of 256", f"{batches.rate * 256:,.0f} words/s", f"{batches.rate * 256 / single.rate:.1f}x singles")
+        heavy = {
+            "2,048 words, k = 48": [("/neighbors", {"words": words[:2048], "k": 48})],
+            "2,048 vectors": [("/neighbors", {"vectors": model.vectors[:2048].astype(float).round(8).tolist()})],
+            "vectors of 2,048 words": [("/vectors", {"words": words[:2048]})],
+            "100,000 filter words": [("/neighbors", {"words": ["cat"], "only": model.words[:100_000]})],
+            "8 MB of text": [("/v1/embeddings", {"input": [bench.part(3).read_text("utf-8")[:7_900_000]]})],
+            "misspelt words": singles(word + "zq" for word in words),
+        }
+        for name, requests in heavy.items():
+            with ThreadPoolExecutor(1) as pool:
+                beside = pool.submit(wrk, bench, api, requests, connections=4)
+                show(
+                    f"small requests beside {name}",
+                    wrk(bench, api, singles(words), connections=8),
+                    f"[{beside.result()}]",
+                )
+
+
+def large_model(bench):
+    """Two million words: time to be ready, and memory for each worker."""
+    model, starts = bench.large(), []
+    for _ in range(3):
+        start = time.perf_counter()
+        with firth_server(bench, model) as api:
+            api.get("/readyz").raise_for_status()
+            starts.append(time.perf_counter() - start)
+            load = wrk(bench, api, singles(model.words[::100]), 5)
+            share = max(map(private_megabytes, api.workers)) * 1e6 / model.vectors.nbytes
+    versus("both workers ready after", sorted(starts)[1])
+    show("GET /neighbors", load)
+    show("a worker's private memory over the vectors", share)
+
+
+def soak(bench):
+    """Ten minutes of full load, with a publish or a rollback every ten seconds."""
+    source = bench.wiki300().replace(training_state=None)
+    model, lags = bench.model("soak", lambda: source), []
+    with firth_server(bench, model) as api, ThreadPoolExecutor(1) as pool:
+        load, start = pool.submit(wrk, bench, api, singles(model.words[::3]), 600), time.monotonic()
+        for step in range(58):
+            time.sleep(max(start + 10 * step - time.monotonic(), 0))
+            earlier = bench.store.versions("soak")[0]
+            live = bench.store.promote(f"soak@{earlier}") if step % 2 else bench.store.publish("soak", source)
+            since = time.monotonic()
+            wait_for(
+                lambda v=live.version: all(
+                    api.get("/vector?word=a", headers={"Connection": "close"}).json()["version"] == v for _ in range(8)
+                )
+            )
+            lags.append(time.monotonic() - since)
+            bench.store.prune("soak", keep=1)
+            if step % 6 == 3:
+                show(
+                    f"after {time.monotonic() - start:.0f} s", *(f"{private_megabytes(w):.0f} MB" for w in api.workers)
+                )
+        show("58 swaps", load.result())
+    versus("the slowest swap", max(lags))
+
+
+CASES = [throughput, large_model, soak]

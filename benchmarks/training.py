@@ -1,0 +1,184 @@
+"""Whole training commands. The scores are analogies, WordSim-353, MEN, SimLex-999 and Rare Words."""
+
+import json
+import signal
+import sys
+import time
+
+import numpy as np
+
+import firth
+import trainer
+from benchmarks.bench import FIRTH, THREADS, clock, show, timed, versus
+from tests.support import process, wait_for
+from trainer.encoding import encode
+from trainer.workspace import workspace
+
+GENSIM_NAMES = {"dimensions": "vector_size", "learning_rate": "alpha", "threads": "workers"}
+
+
+def gensim_like(bench, corpus, model):
+    """gensim at the settings that the model records. Returns its seconds and its vectors."""
+    used, output = model.manifest.settings, bench.work / "peer.bin"
+    names = (*GENSIM_NAMES, "window", "negative", "epochs", "sample", "min_count")
+    settings = {GENSIM_NAMES.get(name, name): used[name] for name in names} | {
+        "sg": int(used["architecture"] != "cbow")
+    }
+    run = timed(
+        sys.executable, "-m", "benchmarks.peers", "gensim", bench.tokenized(corpus), output, json.dumps(settings)
+    )
+    return run.seconds, firth.read_vectors(output)
+
+
+def _peer(bench, name, ours, seconds, model):
+    show(f"  {name}: {seconds / ours:.1f}x", f"{seconds:7.1f} s {'':8}", *bench.quality(model))
+
+
+def _word2vec(bench, name, corpus, *flags):
+    ours = bench.three_seeds(name, "word2vec", corpus, *flags)
+    if not bench.options.no_peers:
+        _peer(bench, "gensim", ours, *gensim_like(bench, corpus, bench.store.load("run")))
+    return ours
+
+
+def skip_gram(bench):
+    """Part 1 beside gensim and pWord2Vec, and with subwords and phrases."""
+    ours = _word2vec(bench, "skip-gram", bench.part(1))
+    if program := bench.options.pword2vec:
+        used, output = bench.store.manifest("run").settings, bench.work / "peer.bin"
+        flags = f"-size 100 -window 5 -negative 5 -iter 5 -min-count 5 -batch-size 11 -threads {THREADS} -binary 1"
+        tuned = ("-sample", used["sample"], "-alpha", used["learning_rate"], *flags.split())
+        run = timed(program, "-train", bench.tokenized(bench.part(1)), "-output", output, *tuned)
+        _peer(bench, "pWord2Vec", ours, run.seconds, firth.read_vectors(output))
+    for flag in ("--subwords", "--phrases"):
+        bench.three_seeds(f"skip-gram {flag}", "word2vec", bench.part(1), flag)
+    show("  phrases found", {word: word in bench.store.load("run") for word in ("new_york", "united_states", "of_the")})
+
+
+def cbow(bench):
+    """Part 1 beside gensim."""
+    _word2vec(bench, "CBOW", bench.part(1), "--architecture", "cbow")
+
+
+def small_texts(bench):
+    """Part 1 in lines of five words, and its first 50,000 and 500,000 tokens, beside gensim."""
+    _word2vec(bench, "five-word lines", bench.recut("five.txt", bench.part(1), 5))
+    for tokens in (50_000, 500_000):
+        _word2vec(bench, f"{tokens:,} tokens", bench.recut(f"first-{tokens}.txt", bench.part(1), 1000, tokens))
+
+
+def glove(bench):
+    """Part 1 at the defaults, and beside Stanford's programs at their settings."""
+    bench.three_seeds("GloVe", "glove", bench.part(1))
+    same = ("--window", 10, "--x-max", 10, "--epochs", 15, "--sample", 0)
+    ours = bench.three_seeds("GloVe, Stanford's settings", "glove", bench.part(1), *same)
+    if programs := bench.options.glove:
+        script = f"""
+            "$0/vocab_count" -min-count 5 < "$1" > vocab.txt
+            "$0/cooccur" -memory 4 -vocab-file vocab.txt -window-size 10 < "$1" > counts.bin
+            "$0/shuffle" -memory 4 < counts.bin > shuffled.bin
+            "$0/glove" -input-file shuffled.bin -vocab-file vocab.txt -save-file stanford \
+                -threads {THREADS} -x-max 10 -iter 15 -vector-size 100
+        """
+        run = timed("sh", "-ec", script, programs.absolute(), bench.tokenized(bench.part(1)), cwd=bench.work)
+        _peer(bench, "Stanford GloVe", ours, run.seconds, firth.read_vectors(bench.work / "stanford.txt"))
+
+
+def lsa(bench):
+    """Part 1 beside scikit-learn."""
+    from scipy import sparse
+    from sklearn.utils.extmath import randomized_svd
+
+    from trainer import lsa as method
+    from trainer.cooccurrence import Cells
+
+    corpus, output = bench.part(1), bench.work / "peer.bin"
+    bench.three_seeds("LSA, passages", "lsa", corpus)
+    ours = bench.three_seeds("LSA, whole documents, tf-idf", "lsa", corpus, "--passage", 0, "--weighting", "tf-idf")
+    run = timed(sys.executable, "-m", "benchmarks.peers", "lsa", bench.tokenized(corpus), output, 100)
+    _peer(bench, "TfidfVectorizer + TruncatedSVD", ours, run.seconds, firth.read_vectors(output))
+
+    ours = bench.three_seeds("LSA, window", "lsa", corpus, "--context", "window")
+    with workspace(THREADS, None) as work:
+        encoded = encode(trainer.Corpus(corpus), work)
+        encoded = encoded.with_words(work, encoded.frequent(5))
+        shards = map(Cells.load, method._windows(encoded, trainer.LSA(context="window", weighting="ppmi"), work)[0])
+        shape = len(encoded.words)
+        matrix = sparse.vstack([sparse.csr_array(cells[::-1], (len(cells.ends) - 1, shape)) for cells in shards])
+    start = time.perf_counter()
+    _, values, right = randomized_svd(matrix, 100, random_state=0)
+    seconds = time.perf_counter() - start
+    _peer(bench, "randomized_svd alone", ours, seconds, firth.Model(encoded.words, right.T * values**0.5))
+
+
+def threads(bench):
+    """The training stage on one thread and on two, quality on many, and Ctrl-C."""
+
+    def stage(count):
+        times = []
+        settings = trainer.Word2Vec(threads=count, epochs=3)
+        trainer.train(bench.part(1), settings, progress=lambda p: p.stage == "Training" and times.append(time.time()))
+        return times[-1] - times[0]
+
+    show("two threads against one", float(np.median([stage(1) / stage(2) for _ in range(3)])))
+    for count in (16, 64):
+        bench.three_seeds(f"--threads {count}", "word2vec", bench.part(1), "--threads", count)
+    for method in ("word2vec", "glove", "lsa"):
+        waits = []
+        for delay in (1, 2, 3, 4):
+            with process(FIRTH, "train", method, *bench.parts, "--name", "stopped") as child:
+                wait_for(lambda: "Reading" in child.log())
+                time.sleep(2 * delay - 1)
+                child.send_signal(signal.SIGINT)
+                waits.append(clock(child.wait, 1))
+        versus(f"Ctrl-C during {method}, the slowest of four", max(waits))
+
+
+def reading(bench):
+    """Reading, tokenising and encoding."""
+    shifted = {ord("a") + at: 0x430 + at for at in range(26)} | {ord("A") + at: 0x410 + at for at in range(26)}
+    cyrillic = bench.file("cyrillic.txt", lambda: [bench.part(2).read_text("utf-8").translate(shifted)])
+    lines = bench.part(2).read_text("utf-8").splitlines
+    records = bench.file("part2.jsonl", lambda: (json.dumps({"text": line}) + "\n" for line in lines()))
+    inputs = {"part 1": bench.part(1), "part 2 in Cyrillic letters": cyrillic, "part 2 as JSON Lines": records}
+    for name, path in inputs.items():
+
+        def read(path=path):
+            with workspace(THREADS, None) as work:
+                encoded = encode(trainer.Corpus(path), work)
+                encoded.with_words(work, encoded.frequent(5))
+
+        show(name, f"{path.stat().st_size / 1e6 / clock(read):.0f} MB/s")
+
+
+def growth(bench):
+    """Time and memory as the corpus grows, and for one 1 GB line and 10 million short ones."""
+
+    def line(name, method, *arguments):
+        run, model = bench.train(method, *arguments)
+        tokens = model.manifest.corpus["tokens"] / 1e6
+        show(name, f"{run.seconds:6.1f} s {run.megabytes:5.0f} MB {tokens:4.0f}M tokens {tokens / run.seconds:.2f}M/s")
+
+    text = bench.part(1).read_bytes
+    line("skip-gram, part 1", "word2vec", bench.part(1))
+    line("ten times, --min-count 50", "word2vec", *[bench.part(1)] * 10, "--min-count", 50)
+    one_line = bench.file("line.txt", lambda: [text().replace(b"\n", b" ")] * 10)
+    line("the same as one 1 GB line", "word2vec", one_line, "--min-count", 50)
+    line(
+        "10 million lines of five words",
+        "word2vec",
+        *[bench.recut("five.txt", bench.part(1), 5)] * 3,
+        "--min-count",
+        15,
+    )
+    for method, *flags in (
+        ("word2vec",),
+        ("word2vec", "--architecture", "cbow"),
+        ("glove",),
+        ("lsa",),
+        ("lsa", "--context", "window"),
+    ):
+        line(f"three parts, {' '.join([method, *flags])}", method, *bench.parts, *flags)
+
+
+CASES = [skip_gram, cbow, small_texts, glove, lsa, threads, reading, growth]

@@ -1,0 +1,48 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import firth
+from tests.support import planted, write
+
+settings.register_profile(
+    "quick", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment(tmp_path_factory):
+    """No test sees the user's store or credentials, or can reach a real S3."""
+    for name in [name for name in os.environ if name.startswith(("FIRTH_", "AWS_"))]:
+        del os.environ[name]
+    os.environ.update(
+        AWS_ACCESS_KEY_ID="dummy",
+        AWS_SECRET_ACCESS_KEY="dummy-secret",
+        AWS_DEFAULT_REGION="us-east-1",
+        AWS_EC2_METADATA_DISABLED="true",
+        AWS_ENDPOINT_URL="http://127.0.0.1:9",
+        FIRTH_DOWNLOAD_DIR=str(tmp_path_factory.mktemp("downloads")),
+        TMPDIR=str(tmp_path_factory.mktemp("tmp")),
+    )
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def store(tmp_path):
+    return firth.Store(tmp_path / "artifacts")
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("corpus") / "topics.txt", "\n".join(planted()) + "\n")
+
+
+@pytest.fixture(scope="session")
+def starter():
+    return firth.load("starter")

@@ -1,0 +1,137 @@
+"""Each kernel beside a slow and obvious NumPy version."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from trainer.kernels import glove, text, word2vec
+from trainer.kernels.lanes import padded
+from trainer.kernels.sparse import add_gram
+
+
+def matrix(rows, seed, width=20):
+    result = padded(rows, width)
+    result[:, :width] = np.random.default_rng(seed).uniform(-0.5, 0.5, (rows, width))
+    return result
+
+
+def plain_word2vec(cbow, words, documents, first, last, noise, inputs, outputs, window, negative, shared, fresh, rate):
+    loss = total = 0
+    for block, start in enumerate(range(first, last, 4)):
+        old_inputs, old_outputs, drawn = inputs.copy(), outputs.copy(), noise[block * fresh :][:shared]
+        for at in range(start, min(start + 4, last)):
+            near = [j for j in range(at - window, at + window + 1) if j != at and documents[j] == documents[at]]
+            context = [(words[j], (window + 1 - abs(j - at)) / window) for j in near]
+            sources, truths = (context, [(words[at], 1)]) if cbow else ([(words[at], 1)], context)
+            if not context:
+                continue
+            hidden = sum(share * old_inputs[row] for row, share in sources) / sum(share for _, share in sources)
+            pairs = [(row, weight, 1) for row, weight in truths]
+            pairs += [(n, weight * negative / shared, 0) for row, weight in truths for n in drawn if n != row]
+            total += sum(weight for _, weight in truths)
+            for row, weight, label in pairs:
+                chance = 1 / (1 + np.exp(-hidden @ old_outputs[row]))
+                loss -= weight * np.log(chance if label else 1 - chance)
+                outputs[row] += rate * weight * (label - chance) * hidden
+                for source, share in sources:
+                    inputs[source] += rate * weight * (label - chance) * share * old_outputs[row]
+    return loss, total
+
+
+@pytest.mark.parametrize("cbow", [False, True])
+@pytest.mark.parametrize(("size", "length"), [(400, 1000), (400, 3), (40, 30), (5, 7)])
+def test_word2vec_follows_the_gradient(cbow, size, length):
+    random, window, shared, fresh = np.random.default_rng(size), 3, 8, 4
+    words, noise = random.integers(size, size=(2, 120), dtype=np.uint32)
+    documents = np.cumsum(random.random(120) < 1 / length, dtype=np.int32)
+    ours, plain = (matrix(size, 1), matrix(size, 2)), (matrix(size, 1), matrix(size, 2))
+    signs = np.repeat(np.float32([1, -1]), [4 * (4 if cbow else 4 + 2 * window), 4 * shared])
+    kernel = word2vec.cbow if cbow else word2vec.skip_gram
+
+    loss = kernel(words, documents, 11, 90, noise, *ours, window, 5, fresh, np.float32(0.01), signs)
+
+    expected = plain_word2vec(cbow, words, documents, 11, 90, noise, *plain, window, 5, shared, fresh, 0.01)
+    np.testing.assert_allclose(loss, expected, rtol=1e-3)
+    # Where one row is two targets of a block, the second sees the first's step. That is of second order.
+    np.testing.assert_allclose(ours, plain, atol=1e-4 if size > 100 else 1e-2)
+    assert np.abs(ours[0] - plain[0]).sum() < 0.02 * np.abs(matrix(size, 1) - plain[0]).sum()
+
+
+@given(st.lists(st.integers(-1, 4), max_size=40), st.integers(0, 40), st.integers(0, 40))
+def test_subsampling_drops_words_and_then_lone_ones(ids, first, length):
+    ids, keep = np.array([*ids, -1], np.int32), np.uint32([1 << 24, 0, 1 << 24, 1 << 24, 1 << 24])
+    rows, documents, start, stop = word2vec.subsample(ids, first, first + length, keep, np.uint64(1), 3, 3, 100)
+    numbers = np.cumsum(ids < 0)
+    kept = [at for at in range(len(ids)) if ids[at] not in (-1, 1)]
+    kept = [at for at in kept if np.sum(numbers[kept] == numbers[at]) > 1 and first <= at < first + length]
+    assert rows[start:stop].tolist() == [ids[at] + 100 * (ids[at] < 3) for at in kept]
+    assert documents[start:stop].tolist() == numbers[kept].tolist()
+
+
+def test_subsampling_keeps_the_stated_share():
+    ids, keep = np.zeros(100_000, np.int32), np.uint32([1 << 22])
+    *_, start, stop = word2vec.subsample(ids, 0, len(ids), keep, np.uint64(1), 3, 0, 0)
+    assert stop - start == pytest.approx(25_000, rel=0.03)
+
+
+@given(st.lists(st.floats(1e-9, 1e3), min_size=1, max_size=50))
+def test_the_alias_table_holds_every_probability(weights):
+    scaled = np.array(weights) / np.mean(weights)
+    table = word2vec.alias_table(scaled.copy())
+    stands = table[:, 0] / 2**24
+    np.testing.assert_allclose(stands + np.bincount(table[:, 1], 1 - stands, len(scaled)), scaled, atol=1e-5)
+
+
+def test_noise_follows_the_table():
+    chances = np.array([0.6, 0.3, 0.09, 0.01])
+    drawn = word2vec.draw_noise(word2vec.alias_table(chances * 4), 400_000, np.uint64(7), 0, 0)
+    np.testing.assert_allclose(np.bincount(drawn) / len(drawn), chances, rtol=0.05)
+
+
+def test_changes_that_agree_are_damped_and_others_add():
+    rows, before, sums, squares = padded(6, 8), padded(2, 2, 8), padded(3, 2, 8), np.zeros((3, 2))
+    rows[2:, :2] = [[1, 0], [1, 0], [1, 0], [0, 1]]  # two threads' copies of two rows
+    for thread in range(2):
+        word2vec.exchange(rows, 2 + 2 * thread, before[thread], sums, squares, thread + 1)
+    np.testing.assert_allclose(rows[:2, :2], [[1 + 1.5 * 2 / 4, 0], [1, 1]], rtol=1e-6)
+    assert np.array_equal(rows[4:], rows[:2])
+
+
+def test_glove_follows_adagrad():
+    random = np.random.default_rng(0)
+    pairs, goals = random.integers(9, size=(60, 2), dtype=np.uint32), random.random((60, 2), np.float32)
+    ours = [matrix(9, 1), np.ones((9, 4), np.float32), matrix(9, 2), np.ones((9, 4), np.float32)]
+    plain = words, word_state, contexts, context_state = [array.copy() for array in ours]
+
+    loss = glove.fit_cells(pairs, goals, *ours, np.float32(0.1), np.float32(0.02))
+
+    for (i, j), (target, weight) in zip(pairs, goals, strict=True):
+        w, c = words[i].copy(), contexts[j].copy()
+        miss = w @ c + word_state[i, 0] + context_state[j, 0] - target
+        loss -= weight * miss**2 / 2
+        for vector, state, gradient in ((words[i], word_state[i], c), (contexts[j], context_state[j], w)):
+            vector -= 0.1 * weight * miss * gradient / np.sqrt(state[1])
+            state[0] -= weight * miss / np.sqrt(state[2])
+            state[1:3] += (weight * miss) ** 2 * np.array([0.02 * gradient @ gradient, 1])
+    assert loss == pytest.approx(0, abs=1e-3)
+    for array, expected in zip(ours, plain, strict=True):
+        np.testing.assert_allclose(array, expected, atol=1e-4)
+
+
+def test_the_gram_product():
+    cells = sparse.random_array((30, 12), density=0.2, format="csr", dtype=np.float32, rng=0)
+    x, out = matrix(12, 1), padded(12, 20)
+    add_gram(cells.indptr.astype(np.int64), cells.indices.astype(np.int32), cells.data, x, out, padded(1, 20))
+    np.testing.assert_allclose(out, cells.T @ (cells @ x), atol=1e-5)
+
+
+@given(st.lists(st.integers(-2, 3)))
+def test_compact(values):
+    ids, counts = np.array(values, np.int32), np.zeros(4, np.int64)
+    kept = [value for value in values if value != -2]
+    expected = [value for at, value in enumerate(kept) if value >= 0 or at == 0 or kept[at - 1] >= 0]
+    size, paired = text.compact(ids, counts)
+    assert (ids[:size].tolist(), counts.tolist()) == (expected, [values.count(word) for word in range(4)])
+    assert paired == any(min(pair) >= 0 for pair in zip(expected, expected[1:], strict=False))  # noqa: RUF007
