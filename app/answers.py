@@ -8,7 +8,8 @@ from typing import Any
 from firth.arrays import Floats
 from firth.errors import DamagedArtifact, FirthError, UnknownModel, UnknownWord
 from firth.manifest import Manifest, Record
-from firth.model import Model, Neighbor
+from firth.model import Model
+from firth.neighbors import Neighbor
 from firth.store import Store
 
 

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from firth.errors import Unavailable
-from firth.model import Model, Neighbor
+from firth.model import Model
+from firth.neighbors import Neighbor
 
 Result = TypeVar("Result")
 

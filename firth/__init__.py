@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from firth.comparison import diff
     from firth.formats.read import read_vectors
     from firth.formats.write import write_vectors
-    from firth.model import Model, Neighbor
+    from firth.model import Model
+    from firth.neighbors import Neighbor
     from firth.store import Store, load
 
 __all__ = [
@@ -27,7 +28,7 @@ __all__ = [
 __getattr__ = lazy_exports(
     __name__,
     Model="model",
-    Neighbor="model",
+    Neighbor="neighbors",
     Store="store",
     load="store",
     diff="comparison",

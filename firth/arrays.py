@@ -37,9 +37,12 @@ def lengths(matrix: Floats) -> Floats:
     """Each row's length in float32; not finite where the row is not."""
     result = np.empty(len(matrix), np.float32)
     with np.errstate(over="ignore", invalid="ignore"):
-        for block in row_blocks(matrix, 1 << 16):
-            rows = matrix[block].astype(np.float64)
-            result[block] = np.sqrt(np.vecdot(rows, rows))
+        for block in row_blocks(matrix, 1 << 17):
+            rows = matrix[block].astype(np.float32, copy=False)
+            squares = np.vecdot(rows, rows)
+            if not 1e-30 < squares.min() <= squares.max() < 1e30:
+                squares = np.vecdot(rows, rows, dtype=np.float64)
+            result[block] = np.sqrt(squares)
     return result
 
 

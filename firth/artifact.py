@@ -18,7 +18,7 @@ from xxhash import xxh3_64
 from firth.arrays import spans
 from firth.calibration import calibrated_index
 from firth.errors import DamagedArtifact
-from firth.index import Index
+from firth.index import Effort, Index
 from firth.manifest import Manifest, Record
 from firth.model import Model, TrainingState
 from firth.search import Searcher
@@ -38,7 +38,7 @@ def prepare(model: Model, dtype: str) -> Model:
     if model.vectors.dtype != dtype:
         with np.errstate(over="ignore"):
             model = model.replace(vectors=model.vectors.astype(dtype))
-    index, recall = calibrated_index(model.searcher) or (None, None)
+    index, efforts = calibrated_index(model.searcher) or (None, None)
     manifest = replace(
         model.manifest,
         words=len(model),
@@ -46,7 +46,7 @@ def prepare(model: Model, dtype: str) -> Model:
         dtype=dtype,
         tokenizer=asdict(model.tokenizer),
         unicode=unicodedata.unidata_version,
-        index={"candidates": index.candidates, "probes": index.probes, "recall": recall} if index else None,
+        index=efforts,
     )
     return model.replace(vectors=replace(model.searcher, index=index), manifest=manifest)
 
@@ -119,8 +119,9 @@ def read(manifest: Manifest, fetch: Callable[[list[str]], AbstractContextManager
     with fetch(serving_files(manifest)) as folder:
         index = None
         if manifest.index:
+            efforts = {kind: Effort(each["candidates"], each["probes"]) for kind, each in manifest.index.items()}
             with (folder / "index.faiss").open("rb") as file:
-                index = Index.read(file, manifest.index["candidates"], manifest.index["probes"])
+                index = Index.read(file, efforts)
         # Case and composition can differ between Unicode versions, and with them the table's keys.
         table = _map(folder / "lookup.npy") if manifest.unicode == unicodedata.unidata_version else None
         return Model(

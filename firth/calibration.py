@@ -3,58 +3,82 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from firth.arrays import Floats, row_blocks, unit
-from firth.index import CALIBRATED_FOR, Index
-from firth.search import SMALL, Searcher
+from firth.arrays import Floats, Ints, row_blocks, unit
+from firth.index import Effort, Index
+from firth.manifest import Record
+from firth.search import ANY, SMALL, Searcher
 
-LARGE = 150_000_000
+LARGE = 16_000_000
 """Past this many values a full scan of the codes is too slow, and they go into inverted lists."""
 TARGET = 0.996
-"""The recall asked of the sample, so that other queries of each kind reach 0.99."""
-KINDS = ("frequent", "rare", "analogy")
+"""The recall asked of a sample, so that other queries of its kind reach 0.99."""
 QUERIES = 240
 
 
-def calibrated_index(exact: Searcher) -> tuple[Index, dict[str, float]] | None:
-    """An index and its recall@10 for each kind of query, or None where exact search serves better."""
+def calibrated_index(exact: Searcher) -> tuple[Index, dict[str, Record]] | None:
+    """An index, with each kind of query's effort and recall@10. None where exact search serves better."""
     vectors, random = exact.vectors, np.random.default_rng(0)
     usable = np.flatnonzero(exact.lengths)
     if len(usable) * vectors.shape[1] <= SMALL or len(usable) < 2000:
         return None
-    lists = 2 ** round(math.log2(len(vectors)) / 2) if vectors.size > LARGE else 0
+    lists = 1 << int(math.log2(len(usable)) / 2) if vectors.size > LARGE else 0
 
-    def units(rows: slice | np.ndarray) -> Floats:
+    def units(rows: slice | Ints) -> Floats:
         return vectors[rows] / np.maximum(exact.lengths[rows], np.float32(1e-38))[:, None]
 
-    sample = units(random.choice(usable, min(max(40 * lists, 2000), len(usable)), replace=False))
-    index = Index.build(sample, map(units, row_blocks(vectors, 1 << 22)), lists)
+    def words(rows: range) -> Floats:
+        """More from the start of the range, where neighbours are harder to find."""
+        chosen = rows.start + len(rows) * random.random(QUERIES) ** 2
+        return units(usable[np.minimum(np.searchsorted(usable, chosen), len(usable) - 1)])
 
-    frequent = usable[: min(len(usable) // 10, 3000)]
-    a, b, c = (units(random.choice(frequent, QUERIES)) for _ in range(3))
-    rare = units(random.choice(usable[len(frequent) :], QUERIES))
-    queries = unit(np.concatenate([a, rare, b + c - a]))
-    # The words of a query come first and are easy to find, so recall is taken over the ten after them.
-    places = np.repeat([range(1, 11), range(1, 11), range(3, 13)], QUERIES, axis=0)
-    ideal = exact.search(queries, CALIBRATED_FOR, exact=True)[1]
-    bar = np.take_along_axis(ideal, places[:, -1:], axis=1)
+    sample = units(random.choice(usable, min(max(64 * lists, 2000), len(usable)), replace=False))
+    index = Index.build(sample, map(units, row_blocks(vectors, 1 << 21)), lists)
+    a, b, c = (words(range(min(len(vectors) // 10, 10_000))) for _ in range(3))
+    kinds = {name: unit(words(rows)) for name, rows in exact.bands.items()} | {ANY: unit(b + c - a)}
 
-    def recall(index: Index, kind: int) -> float:
-        rows = slice(kind * QUERIES, (kind + 1) * QUERIES)
-        found = replace(exact, index=index).search(queries[rows], CALIBRATED_FOR)[1]
-        return float((np.take_along_axis(found, places[rows], axis=1) >= bar[rows]).mean())
+    efforts: dict[str, Effort] = {}
+    records = {}
+    for name, queries in kinds.items():
+        # A raw vector may be any word's, so it gets no less effort than a word.
+        least = Effort(*np.max([*efforts.values()], axis=0).tolist()) if name == ANY else Effort(32, min(lists, 8))
+        recall = _recall(exact, index, queries, own=3 if name == ANY else 1)
+        if (effort := _enough(recall, least, Effort(min(len(vectors) // 8, 8192), lists), len(vectors))) is None:
+            return None
+        efforts[name], records[name] = effort, effort._asdict() | {"recall": round(recall(effort), 4)}
+    return replace(index, efforts=efforts), records
 
-    def least(setting: Callable[[int], Index], value: int, most: int) -> Index | None:
-        for kind in reversed(range(len(KINDS))):
-            while value <= most and recall(setting(value), kind) < TARGET:
-                value = math.ceil(value * 1.3)
-        return setting(value) if value <= most else None
 
-    most = min(len(vectors) // 8, 8192)
-    probed = least(lambda n: replace(index, probes=n, candidates=most), 8, lists) if lists else index
-    # A little slack in the probes leaves some of the allowed misses to the candidates.
-    index = replace(index, probes=math.ceil(probed.probes * 1.3) if probed else lists)
-    tuned = least(lambda n: replace(index, candidates=n), 48, most)
-    return (tuned, {name: round(recall(tuned, kind), 4) for kind, name in enumerate(KINDS)}) if tuned else None
+def _recall(exact: Searcher, index: Index, queries: Floats, own: int) -> Callable[[Effort], float]:
+    """Recall@10 at an effort. The query's `own` words come first and are easy, so they are not counted."""
+    bar = exact.search(queries, own + 10, exact=True)[1][:, -1:]
+
+    @cache
+    def at(effort: Effort) -> float:
+        scores = replace(exact, index=replace(index, efforts={ANY: effort})).search(queries, own + 10)[1]
+        return float((scores[:, own:] >= bar).mean())
+
+    return at
+
+
+def _enough(recall: Callable[[Effort], float], effort: Effort, most: Effort, size: int) -> Effort | None:
+    """Raise the candidates or the probes, whichever helps more for its cost, until recall reaches the target."""
+
+    def worth(step: Effort) -> float:
+        # Re-ranking a candidate costs about as much as scanning a hundred codes.
+        codes = 100 * (step.candidates - effort.candidates) + size * (step.probes - effort.probes) / (most.probes or 1)
+        return (recall(step) - recall(effort) + 1e-4) / codes
+
+    while recall(effort) < TARGET:
+        steps = [
+            effort._replace(**{name: min(math.ceil(value * 1.3), limit)})
+            for name, value, limit in zip(Effort._fields, effort, most, strict=True)
+            if value < limit
+        ]
+        if not steps:
+            return None
+        effort = max(steps, key=worth)
+    return effort

@@ -1,11 +1,14 @@
 """Turn whole texts into a model's word ids, and those into one vector each."""
 
-from collections.abc import Sequence
+import struct
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, filterfalse
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from firth.arrays import Floats, Ints
+from firth.errors import InvalidInput
 from firth.phrases import ABSORBED, Merges
 from firth.text import BREAK
 
@@ -13,7 +16,8 @@ if TYPE_CHECKING:
     from firth.model import Model
 
 SMOOTHING = 1e-3
-REMEMBERED_RUNS = 1 << 16
+BATCH, REMEMBERED_BYTES = 1 << 17, 16 << 20
+_PACK = struct.Struct("i").pack
 
 
 class Embedder:
@@ -24,7 +28,8 @@ class Embedder:
         # A part of a phrase need not be a word itself. Such parts are numbered after the words.
         self._parts: dict[str, int] = {}
         self._merges = [Merges(pairs, self._number_part) for pairs in model.phrases]
-        self._runs: dict[str, tuple[int, ...]] = {}
+        self._runs: dict[str, bytes] = {}
+        self._remembered = 0
 
         lengths = model.searcher.lengths
         counts = 1 / np.arange(1, len(model) + 1) if model.counts is None else model.counts
@@ -51,24 +56,45 @@ class Embedder:
         found = self._words.find(token, forgiving=True)
         return None if found is None else self._words[found]
 
-    def _read_run(self, run: str) -> tuple[int, ...]:
-        tokens = self.split([run])[:-1]
-        found = [self._words.find(token, self._tokenizer.kind != "whitespace") for token in tokens]
-        ids = tuple(self._parts.get(token, -1 if at is None else at) for token, at in zip(tokens, found, strict=True))
-        if len(self._runs) >= REMEMBERED_RUNS:
-            self._runs.clear()
-        if len(run) < 50:
-            self._runs[run] = ids
-        return ids
+    def read(self, texts: Iterable[str]) -> Iterator[Ints]:
+        """The ids of each text's known words and phrases."""
+        batch, size = [], 0
+        for text in texts:
+            if not isinstance(text, str):
+                raise InvalidInput(f"A text must be a string, not a {type(text).__name__}.")
+            batch.append(text.split())
+            if (size := size + len(text) + 1) > BATCH:
+                yield from self._read_batch(batch)
+                batch, size = [], 0
+        yield from self._read_batch(batch)
 
-    def ids(self, text: str) -> Ints:
-        """The ids of the text's known words and phrases."""
-        remembered, read = self._runs.get, self._read_run
-        ids: Ints = np.array([at for run in text.split() for at in remembered(run) or read(run)], np.int64)
-        for merges in self._merges:
-            ids = merges.apply(ids)
-            ids = ids[ids != ABSORBED]
-        return ids[ids.view(np.uint64) < len(self._words)]
+    def _read_batch(self, texts: list[list[str]]) -> Iterator[Ints]:
+        known = self._runs  # another thread may replace it meanwhile
+        if new := list(set(filterfalse(known.__contains__, chain.from_iterable(texts)))):
+            known.update(zip(new, self._read_runs(new), strict=True))
+            self._remembered += sum(map(len, new)) + 100 * len(new)
+            if self._remembered > REMEMBERED_BYTES:
+                self._runs, self._remembered = {}, 0
+        for runs in texts:
+            ids: Ints = np.frombuffer(b"".join(map(known.__getitem__, runs)), np.int32)
+            for merges in self._merges:
+                ids = merges.apply(ids)
+                ids = ids[ids != ABSORBED]
+            yield ids[(ids >= 0) & (ids < len(self._words))] if self._merges else ids
+
+    def _read_runs(self, runs: list[str]) -> Iterator[bytes]:
+        """Each run's ids as bytes, which join quickly. An unknown word is -1 where it can part a phrase."""
+        tokens, forgiving = self.split(runs), self._tokenizer.kind != "whitespace"
+        packed, unknown = {BREAK: b""}, _PACK(-1) if self._merges else b""
+        for token in set(tokens) - {BREAK}:
+            at = self._parts.get(token) or self._words.find(token, forgiving)
+            packed[token] = unknown if at is None else _PACK(at)
+        ids = bytearray()
+        for token in tokens:
+            ids += packed[token]
+            if token == BREAK:
+                yield bytes(ids)
+                ids.clear()
 
     def sum(self, ids: Ints, weighted: bool) -> Floats:
         """Σ a / (a + p(word)) · the word's unit vector (Arora et al. 2017), or the plain sum.
@@ -76,7 +102,7 @@ class Embedder:
         The paper's last step, removing a common direction, would make a text depend on its batch.
         """
         weights = self._weighted if weighted else self._plain
-        if len(ids) < 4096:
+        if len(ids) < 2048:
             return weights.take(ids) @ self._vectors.take(ids, axis=0)
         ids, repeats = np.unique(ids, return_counts=True)
         return (weights.take(ids) * repeats.astype(np.float32)) @ self._vectors.take(ids, axis=0)

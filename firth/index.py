@@ -1,9 +1,10 @@
 """All use of FAISS: a 4-bit FastScan index that proposes candidates, and a heap for exact scans."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, BinaryIO, Self
+from functools import cache
+from typing import Any, BinaryIO, NamedTuple, Self
 
 import faiss
 import numpy as np
@@ -36,13 +37,25 @@ def _paired(rows: Floats) -> Floats:
     return np.ascontiguousarray(rows, np.float32)
 
 
+class Effort(NamedTuple):
+    """How hard to search for ten results. `probes` is 0 without inverted lists."""
+
+    candidates: int
+    probes: int
+
+    def scaled(self, k: int) -> "Effort":
+        if k <= CALIBRATED_FOR:
+            return self
+        growth = k / CALIBRATED_FOR
+        return Effort(max(math.ceil(self.candidates * growth**0.75), 2 * k), math.ceil(self.probes * growth**0.5))
+
+
 @dataclass(frozen=True)
 class Index:
-    """Codes of unit vectors, and how hard to search them. `probes` is 0 without inverted lists."""
+    """Codes of unit vectors, and the effort that each kind of query takes."""
 
     codes: Any
-    candidates: int = 0
-    probes: int = 0
+    efforts: Mapping[str, Effort]
 
     @classmethod
     def build(cls, sample: Floats, blocks: Iterable[Floats], lists: int) -> Self:
@@ -51,33 +64,35 @@ class Index:
         recipe = f"IVF{lists},PQ{width // 2}x4fsr" if lists else f"PQ{width // 2}x4fs"
         codes = faiss.index_factory(width, recipe, faiss.METRIC_INNER_PRODUCT)
         codes.pq.cp.niter, codes.pq.cp.min_points_per_centroid = 10, 1
+        if lists:
+            codes.implem = 11  # a query at a time, which measures faster than regrouping queries by list
         codes.train(sample)
         for block in blocks:
             codes.add(_paired(block))
-        return cls(codes, probes=lists)
+        return cls(codes, {})
 
     @classmethod
-    def read(cls, file: BinaryIO, candidates: int, probes: int) -> Self:
-        return cls(faiss.read_index(faiss.PyCallbackIOReader(file.read)), candidates, probes)
+    def read(cls, file: BinaryIO, efforts: Mapping[str, Effort]) -> Self:
+        return cls(faiss.read_index(faiss.PyCallbackIOReader(file.read)), efforts)
 
     def to_bytes(self) -> bytes:
         return faiss.serialize_index(self.codes).tobytes()
 
-    def needed(self, k: int) -> int:
-        """How many candidates hold the best k at the calibrated recall."""
-        return max(math.ceil(self.candidates * max(k / CALIBRATED_FOR, 1) ** 0.75), 2 * k)
-
-    def propose(self, queries: Floats, k: int, allowed: Mask | None) -> Ints:
-        """Candidates for the best k of each query, padded with -1."""
-        options = None
-        if self.probes:
-            options = faiss.SearchParametersIVF()
-            options.nprobe = math.ceil(self.probes * max(k / CALIBRATED_FOR, 1) ** 0.5)
-        elif allowed is not None:
-            bits = np.packbits(allowed, bitorder="little")
-            options = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits))
+    def propose(self, queries: Floats, effort: Effort, allowed: Mask | None) -> Ints:
+        """Candidates for each query, padded with -1."""
+        options = _probing(effort.probes) if effort.probes else None
+        if allowed is not None:
+            selector = faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
+            # A filter may empty the very lists that would be probed, so all of them are.
+            every_list = {"nprobe": self.codes.nlist} if effort.probes else {}
+            options = (faiss.SearchParametersIVF if every_list else faiss.SearchParameters)(sel=selector, **every_list)
         with _OneThread():
-            return self.codes.search(_paired(queries), self.needed(k), params=options)[1]
+            return self.codes.search(_paired(queries), effort.candidates, params=options)[1]
+
+
+@cache
+def _probing(lists: int) -> Any:
+    return faiss.SearchParametersIVF(nprobe=lists)
 
 
 def lowest(blocks: Iterable[tuple[Ints, Floats]], rows: int, k: int) -> tuple[Ints, Floats]:

@@ -1,31 +1,25 @@
 """`Model`: words, their vectors, and every query that can be asked of them."""
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from firth.arrays import Floats, Ints, Mask, cosines, lengths, nonzero, read_only, spans, unit
+from firth.arrays import Floats, Ints, cosines, lengths, nonzero, read_only, spans, unit
 from firth.embedding import Embedder
 from firth.errors import InvalidInput, UnknownWord, ZeroVector
 from firth.manifest import Manifest
+from firth.neighbors import Neighbor, Search, SearchOptions, many
 from firth.phrases import Pairs
-from firth.search import Hits, Searcher
+from firth.search import Searcher
 from firth.text import Tokenizer, normalize
 from firth.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from firth.spelling import Speller
-
-
-class Neighbor(NamedTuple):
-    word: str
-    score: float
 
 
 class Resolution(NamedTuple):
@@ -41,15 +35,6 @@ class TrainingState(NamedTuple):
     word: Floats
     context: Floats
     mean: Floats
-
-
-class SearchOptions(TypedDict, total=False):
-    min_score: float | None
-    exact: bool
-    top: int | None
-    """Search only this many of the most frequent words."""
-    exclude: Collection[str] | None
-    only: Collection[str] | None
 
 
 @dataclass(slots=True)
@@ -126,7 +111,7 @@ class Model:
     def resolve(self, words: Iterable[str], guess: bool = False) -> Resolution:
         """What queries make of these words."""
         result = Resolution({}, [], [])
-        for word in dict.fromkeys(_many(words)):
+        for word in dict.fromkeys(many(words)):
             if (at := self.find(word)) is None:
                 (result.guessed if guess and self._speller.resembling(word) else result.unknown).append(word)
             elif (used := self.words[at]) != word:
@@ -160,10 +145,10 @@ class Model:
 
     def embed(self, texts: Iterable[str], weighted: bool = True) -> Floats:
         """A unit vector for each text, or zeros where it has no known word. Frequent words weigh less."""
-        return self.embed_ids(map(self.embedder.ids, _many(texts)), weighted)
+        return self.embed_ids(self.embedder.read(many(texts)), weighted)
 
     def embed_ids(self, texts: Iterable[Ints], weighted: bool = True) -> Floats:
-        """As `embed`, for texts that `embedder.ids` has read."""
+        """As `embed`, for texts that `embedder.read` has read."""
         sums = [self.embedder.sum(ids, weighted) for ids in texts]
         return _scaled(np.array(sums).reshape(-1, self.dimensions), to_unit=True)
 
@@ -200,19 +185,19 @@ class Model:
         self, word: str, k: int = 10, guess: bool = False, **options: Unpack[SearchOptions]
     ) -> list[Neighbor]:
         ids, units = self._require([word], guess)
-        return self._nearest(units, [ids], k, **options)[0] or []
+        return Search(self, k, **options).one(units[0], ids, self.searcher.kind_of(ids[0]))
 
     def neighbors_of(
         self, words: Sequence[str], k: int = 10, guess: bool = False, **options: Unpack[SearchOptions]
     ) -> list[list[Neighbor] | None]:
         found = self._look_up(words, guess)
-        return self._nearest(unit(found.vectors), [[at] for at in found.ids], k, **options)
+        return Search(self, k, **options).each(unit(found.vectors), [[at] for at in found.ids], of_words=True)
 
     def neighbors_of_texts(
         self, texts: Iterable[str], k: int = 10, **options: Unpack[SearchOptions]
     ) -> list[list[Neighbor] | None]:
-        ids = [self.embedder.ids(text) for text in _many(texts)]
-        return self._nearest(unit(self.embed_ids(ids)), [set(own.tolist()) for own in ids], k, **options)
+        ids = list(self.embedder.read(many(texts)))
+        return Search(self, k, **options).each(unit(self.embed_ids(ids)), [set(own.tolist()) for own in ids])
 
     def neighbors_of_vectors(
         self, vectors: Iterable[ArrayLike], k: int = 10, **options: Unpack[SearchOptions]
@@ -224,13 +209,14 @@ class Model:
             if not row.any():
                 raise ZeroVector(f"Vector {at} is a zero vector, which has no cosine.")
         scaled = np.array([row / np.abs(row).max() for row in rows]).reshape(-1, self.dimensions)
-        return self._nearest(unit(scaled), [()] * len(rows), k, **options)
+        return Search(self, k, **options).each(unit(scaled), [()] * len(rows))
 
     def all_neighbors(self, k: int = 10, **options: Unpack[SearchOptions]) -> Iterator[tuple[str, list[Neighbor]]]:
         """Every word with its neighbours, a batch at a time. `top` limits the words too."""
+        search = Search(self, k, **options)
         for span in spans(min(options.get("top") or len(self), len(self)), 20_000 // max(k, 1)):
             own = [[at] for at in range(span.start, span.stop)]
-            found = self._nearest(unit(self.vectors[span]), own, k, **options)
+            found = search.each(unit(self.vectors[span]), own, of_words=True)
             yield from ((word, near) for word, near in zip(self.words[span], found, strict=True) if near)
 
     def analogy(
@@ -253,11 +239,11 @@ class Model:
             raise InvalidInput("Give either all of a, b and c, or positive and negative words.")
         if method not in ("add", "mul"):
             raise InvalidInput(f"method must be 'add' or 'mul', not {method!r}.")
-        ids, units = self._require([*_many(negative), *_many(positive)], guess)
+        ids, units = self._require([*many(negative), *many(positive)], guess)
         away, toward = units[: len(negative)], units[len(negative) :]
         if method == "mul":
-            return self._nearest(toward[:1] if positive else away[:1], [ids], k, (toward, away), **options)[0] or []
-        return self._nearest(_direction(toward.sum(0) - away.sum(0))[None], [ids], k, **options)[0] or []
+            return Search(self, k, **options).product(toward, away, ids)
+        return Search(self, k, **options).one(_direction(toward.sum(0) - away.sum(0)), ids)
 
     def analogies(
         self, questions: Sequence[Sequence[str]], k: int = 10, **options: Unpack[SearchOptions]
@@ -268,7 +254,7 @@ class Model:
         rows = np.array([[places[word] for word in question] for question in questions], int).reshape(-1, 3)
         units, (a, b, c) = unit(found.vectors), rows.T
         queries = unit(units[b] + units[c] - units[a]) * nonzero(units)[rows].all(axis=1, keepdims=True)
-        return self._nearest(queries, [[found.ids[at] for at in row] for row in rows.tolist()], k, **options)
+        return Search(self, k, **options).offsets(queries, np.array([at or 0 for at in found.ids], int)[rows])
 
     # What the queries share
 
@@ -283,7 +269,7 @@ class Model:
         return Speller(self.words)
 
     def _look_up(self, words: Sequence[str], guess: bool) -> _Found:
-        ids = [self.find(word) for word in _many(words)]
+        ids = [self.find(word) for word in many(words)]
         vectors = self.vectors.take([at or 0 for at in ids], axis=0)
         if None not in ids:
             return _Found(ids, vectors, [])
@@ -310,68 +296,6 @@ class Model:
             if at is not None and not self.searcher.lengths[at]:
                 raise ZeroVector(f"{word!r} has a zero vector, which has no cosine.")
         return found.ids, unit(found.vectors)
-
-    def _nearest(
-        self,
-        queries: Floats,
-        own: Sequence[Collection[int | None]],
-        k: int,
-        product: tuple[Floats, Floats] | None = None,
-        *,
-        min_score: float | None = None,
-        exact: bool = False,
-        top: int | None = None,
-        exclude: Collection[str] | None = None,
-        only: Collection[str] | None = None,
-    ) -> list[list[Neighbor] | None]:
-        """Neighbours of unit queries, without each query's `own` rows. A zero query gets None."""
-        if k < 1 or (top is not None and top < 1):
-            raise InvalidInput(f"{'k' if k < 1 else 'top'} must be at least 1.")
-        allowed, excluded = self._filter(top, exclude, only)
-        floor = -math.inf if min_score is None else min_score
-        # Rows to leave out are fetched and dropped, so queries go in groups that leave out about as many.
-        groups: dict[int, list[int]] = defaultdict(list)
-        for at, usable in enumerate(nonzero(queries).tolist()):
-            if usable:
-                groups[len(own[at]).bit_length()].append(at)
-        results: list[list[Neighbor] | None] = [None] * len(queries)
-        for group in groups.values():
-            fetch = k + len(excluded) + max(len(own[at]) for at in group)
-            hits: Hits = (
-                self.searcher.search_product(*product, fetch, allowed)
-                if product
-                else self.searcher.search(queries.take(group, axis=0), fetch, allowed, exact)
-            )
-            for at, ids, scores in zip(group, hits[0].tolist(), hits[1].tolist(), strict=True):
-                skip = {-1, *own[at], *excluded}
-                kept = {i: s for i, s in zip(ids, scores, strict=True) if i not in skip and s >= floor}
-                results[at] = list(map(_neighbor, zip(self.words.take(kept), kept.values(), strict=True)))[:k]
-        return results
-
-    def _filter(
-        self, top: int | None, exclude: Collection[str] | None, only: Collection[str] | None
-    ) -> tuple[Mask | None, list[int]]:
-        """The rows that may be returned (None for all), and a few more to drop from the results."""
-        excluded = self._rows(exclude) if exclude else []
-        if only is None and (top is None or top >= len(self)) and len(excluded) <= 256:
-            return None, excluded
-        allowed = np.full(len(self), only is None)
-        allowed[self._rows(only or ())] = True
-        allowed[excluded] = allowed[len(self) if top is None else top :] = False
-        return allowed, []
-
-    def _rows(self, words: Collection[str]) -> list[int]:
-        return [at for at in map(self.find, _many(words)) if at is not None]
-
-
-def _neighbor(pair: tuple[str, float]) -> Neighbor:
-    return tuple.__new__(Neighbor, pair)
-
-
-def _many(values: Iterable[str]) -> Iterable[str]:
-    if isinstance(values, str):
-        raise InvalidInput(f"Expected a list of strings, not one string. Write [{values[:40]!r}].")
-    return values
 
 
 def _scaled(rows: Floats, to_unit: bool) -> Floats:

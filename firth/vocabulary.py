@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Self, overload
 from zlib import crc32
 
@@ -30,19 +31,27 @@ class Vocabulary(Sequence[str]):
         self.text, self._bytes = text, text.data
         self._starts = np.concatenate([[0], np.flatnonzero(text == ord("\n")) + 1])
         self._start = self._starts.data
-        if table is None:
-            table = np.fromiter((_key(fold(word)) for word in self), np.uint64, len(self))
-            table = np.sort(table | np.arange(len(self), dtype=np.uint64))
-        self.table, self._entries = table, table.data
+        if table is not None:
+            self.table = table
 
     @classmethod
     def of(cls, words: Sequence[str]) -> Self:
+        text, sizes = "\n".join([*words, ""]), set(map(len, words))
+        if 0 in sizes or max(sizes, default=0) > MAX_WORD or text.count("\n") != len(words):
+            bad = next(word for word in words if not 0 < len(word) <= MAX_WORD or "\n" in word)
+            raise InvalidInput(f"{bad[:40]!r} is not a word of 1 to {MAX_WORD:,} characters on one line.")
         if len(set(words)) != len(words):
             raise InvalidInput("A vocabulary cannot hold the same word twice.")
-        for word in words:
-            if not 0 < len(word) <= MAX_WORD or "\n" in word:
-                raise InvalidInput(f"{word[:40]!r} is not a word of 1 to {MAX_WORD:,} characters on one line.")
-        return cls(np.frombuffer("\n".join([*words, ""]).encode(), np.uint8))
+        return cls(np.frombuffer(text.encode(), np.uint8))
+
+    @cached_property
+    def table(self) -> Ints:
+        keys = np.fromiter((_key(fold(word)) for word in self), np.uint64, len(self))
+        return np.sort(keys | np.arange(len(self), dtype=np.uint64))
+
+    @cached_property
+    def _entries(self) -> memoryview:
+        return self.table.data
 
     def __len__(self) -> int:
         return len(self._start) - 1
@@ -81,12 +90,12 @@ class Vocabulary(Sequence[str]):
 
     def find(self, word: str, forgiving: bool = False) -> int | None:
         """The word's id; failing that and if `forgiving`, that of its most frequent other spelling."""
-        folded, entries, other = fold(word), self._entries, None
+        folded, entries, start, other = fold(word), self._entries, self._start, None
         key = _key(folded)
         for at in range(bisect_left(entries, key), len(entries)):
             if (found := entries[at] - key) > _ID:
                 break
-            [spelling] = self.take([found])
+            spelling = self._bytes[start[found] : start[found + 1] - 1].tobytes().decode()
             if spelling == word:
                 return found
             if forgiving and other is None and fold(spelling) == folded:

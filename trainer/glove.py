@@ -49,10 +49,14 @@ def fit(corpus: Encoded, settings: GloVe, work: Workspace) -> Fit:
     words, contexts = (_Side(size, count, settings.dimensions, random) for count in (len(shards), blocks))
     rate = np.float32(min(settings.learning_rate, 1e18))
 
-    def fit_tile(shard: int, block: int) -> tuple[float, int]:
+    def fit_tile(epoch: int, shard: int, block: int) -> tuple[float, int]:
         pairs, goals = (saved.load() for saved in tiles[shard][block])
         sides = words.vectors[shard], words.state[shard], contexts.vectors[block], contexts.state[block]
-        return fit_cells(pairs, goals, *sides, rate, rate * rate / np.float32(settings.dimensions)), len(pairs)
+        # Biases start slowly. Otherwise they alone explain words that fall into separate groups, as products do.
+        bias_rate = np.float32(0.1 if epoch <= math.ceil(epochs / 8) else 1)
+        return fit_cells(pairs, goals, *sides, rate, rate * rate / np.float32(settings.dimensions), bias_rate), len(
+            pairs
+        )
 
     loss, progress = [], Progress("Training", 0, epochs * cells, "cells")
     with ThreadPoolExecutor(threads) as pool:
@@ -60,8 +64,8 @@ def fit(corpus: Encoded, settings: GloVe, work: Workspace) -> Fit:
             total = 0.0
             for turn in random.permutation(len(shards) // threads * blocks):
                 group, shift = divmod(turn, blocks)
-                places = np.arange(threads)
-                for tile_loss, done in pool.map(fit_tile, group * threads + places, (places + shift) % blocks):
+                rows, columns = group * threads + np.arange(threads), (shift + np.arange(threads)) % blocks
+                for tile_loss, done in pool.map(partial(fit_tile, epoch), rows, columns):
                     total, progress = total + tile_loss, replace(progress, done=progress.done + done)
                 if not total / cells < 1e4:
                     raise Diverged.during(epoch, settings.learning_rate)

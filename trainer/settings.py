@@ -77,7 +77,7 @@ class GloVe(Method):
     x_max: float = option(10.0, "Counts from here up get full weight.", 1e-6)
     epochs: int | None = option(None, "Passes over the counts. Default: 8, and up to 50 for a small corpus.", 1, 10_000)
     sample: float | None = option(None, f"{_SAMPLE} Default: 0.0001, and more for few words.", 0, 1)
-    learning_rate: float = option(0.1, "AdaGrad's starting rate.", 0)
+    learning_rate: float = option(0.08, "AdaGrad's starting rate.", 0)
     vectors: Output = option("sum", _OUTPUT)
 
 

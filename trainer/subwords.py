@@ -14,7 +14,9 @@ from trainer.kernels.lanes import padded
 from trainer.svd import Gram
 from trainer.workspace import Progress, Workspace, fresh_name
 
-RIDGE, STEPS = 5, 8
+RIDGE, STEPS = 6, 8
+RARITY = 0.3
+"""An n-gram is weighted by the number of words that have it, to minus this power."""
 
 
 def blend(words: Sequence[str], vectors: Floats, counts: Ints, work: Workspace) -> Floats:
@@ -34,11 +36,11 @@ def blend(words: Sequence[str], vectors: Floats, counts: Ints, work: Workspace) 
 
 def own_share(counts: Ints) -> Floats:
     """A frequent word's own vector is well trained, and needs less help."""
-    return np.clip(0.3 + 0.04 * np.log(counts), 0.3, 0.7).astype(np.float32)
+    return np.minimum(0.05 + 0.045 * np.log(counts), 0.75).astype(np.float32)
 
 
 def spelling(words: Sequence[str]) -> Cells:
-    """A row for each n-gram that two words share. Each word's column has length 1."""
+    """A row for each n-gram that two words share. Each word's column has length 1, or 0."""
     text = np.frombuffer(f"\n{chr(10).join(words)}\n".encode("utf-32-le"), np.uint32).astype(np.uint64)
     owner = np.cumsum(text == 10, dtype=np.uint64) - np.uint64(1)
     bits, keys, digest = np.uint64(len(words).bit_length()), [], text
@@ -51,7 +53,8 @@ def spelling(words: Sequence[str]) -> Cells:
     cells = cells[np.append(True, cells[1:] != cells[:-1])]
     sizes = np.diff(np.flatnonzero(np.concatenate([[True], np.diff(cells >> bits) > 0, [True]])))
     columns = (cells[np.repeat(sizes > 1, sizes)] & (np.uint64(1) << bits) - np.uint64(1)).astype(np.int32)
-    values = np.bincount(columns).take(columns).astype(np.float32) ** -0.5
+    values = np.repeat(sizes[sizes > 1].astype(np.float32) ** -RARITY, sizes[sizes > 1])
+    values /= np.sqrt(np.bincount(columns, values * values)).astype(np.float32).take(columns)
     return Cells(np.append(0, np.cumsum(sizes[sizes > 1])), columns, values)
 
 

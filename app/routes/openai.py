@@ -27,7 +27,7 @@ async def embeddings(request: Request, body: schemas.EmbeddingsBody) -> Response
     def embed(model: Model) -> Record:
         if body.dimensions not in (None, model.dimensions):
             raise InvalidInput(f"{model.manifest.label} has {model.dimensions} dimensions, not {body.dimensions}.")
-        ids = [model.embedder.ids(text) for text in texts]
+        ids = list(model.embedder.read(texts))
         vectors, encoding, tokens = model.embed_ids(ids), body.encoding_format or "float", sum(map(len, ids))
         data = [
             {"object": "embedding", "index": at, "embedding": encoded(vector, encoding), "empty": not filled}

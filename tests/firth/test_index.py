@@ -34,10 +34,10 @@ def test_recall_of_analogies(starter):
 def test_inverted_lists_at_an_odd_width(monkeypatch):
     monkeypatch.setattr(calibration, "LARGE", 1000)
     model = artifact.prepare(random_model(30_000, 25), "float32")
-    assert model.manifest.index["probes"] > 0
-    assert min(model.manifest.index["recall"].values()) >= 0.99
+    assert model.manifest.index["rare"]["probes"] > 0
+    assert min(kind["recall"] for kind in model.manifest.index.values()) >= 0.99
     assert recall(model, model.words[::60]) >= 0.99
-    assert recall(model, model.words[::600], only=model.words[::50]) == 1
+    assert recall(model, model.words[::600], only=model.words[::3]) >= 0.99
 
 
 def test_a_short_answer_from_the_index_is_completed(monkeypatch):

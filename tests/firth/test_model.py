@@ -1,3 +1,4 @@
+import itertools
 import pickle
 
 import numpy as np
@@ -50,6 +51,16 @@ def test_filters_apply_before_the_cut(pair, k, top, exclude, only, floor):
     expected = [(f"w{i}", scores[i]) for i in np.argsort(-scores) if i in allowed and scores[i] >= floor][:k]
     names = {"exclude": ["?", *(f"w{i}" for i in exclude)], "only": None if only is None else [f"w{i}" for i in only]}
     assert_same(model.neighbors("w3", k, top=top, min_score=floor, **names), expected)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"top": 90}, {"top": 3}, {"only": []}, {"exclude": [f"w{i}" for i in range(20, 300)]}]
+)
+def test_many_analogies_on_few_words_equal_each_alone(pair, options):
+    model, _ = pair
+    questions = [*itertools.permutations(model.words[:5], 3), ("w0", "w1", "?")]
+    expected = [model.analogy(*question, k=2, **options) for question in questions[:-1]]
+    assert model.analogies(questions, k=2, exact=True, **options) == [*expected, None]
 
 
 def test_look_ups_forgive_spelling_but_never_drop_a_symbol():

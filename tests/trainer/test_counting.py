@@ -94,7 +94,8 @@ def test_the_subword_blend_is_a_ridge_regression():
     words = ["walk", "walked", "walking", "talk", "talked", "talking", "zebra", "été", "étés"]
     grams = CountVectorizer(analyzer="char", ngram_range=(3, 6), binary=True, min_df=2)
     spelling = grams.fit_transform([f" {word} " for word in words]).toarray()
-    spelling = spelling / np.maximum(np.linalg.norm(spelling, axis=1, keepdims=True), 1)
+    spelling = spelling / spelling.sum(axis=0) ** subwords.RARITY
+    spelling = spelling / np.maximum(np.linalg.norm(spelling, axis=1, keepdims=True), 1e-9)
     vectors, counts, kernel = np.eye(9, dtype=np.float32), np.full(9, 50), spelling @ spelling.T
     keep = subwords.own_share(counts)[:, None]
     expected = keep * vectors + (1 - keep) * kernel @ np.linalg.inv(kernel + subwords.RIDGE * np.eye(9))
@@ -117,7 +118,7 @@ def test_phrases_are_joined_alike_in_training_look_ups_and_texts(store):
     assert {word for word in model.words if "_" in word} == {"new_york", "rio_de_janeiro"}
     assert model.counts[model.find("New York")] == sum(text.count("new york") for text in texts)
     assert "rio" not in model
-    assert model.words.take(model.embedder.ids("New York, Rio de Janeiro new zzz york")) == [
+    assert model.words.take(*model.embedder.read(["New York, Rio de Janeiro new zzz york"])) == [
         "new_york",
         "rio_de_janeiro",
         "new",

@@ -105,15 +105,16 @@ def test_glove_follows_adagrad():
     ours = [matrix(9, 1), np.ones((9, 4), np.float32), matrix(9, 2), np.ones((9, 4), np.float32)]
     plain = words, word_state, contexts, context_state = [array.copy() for array in ours]
 
-    loss = glove.fit_cells(pairs, goals, *ours, np.float32(0.1), np.float32(0.02))
+    loss = glove.fit_cells(pairs, goals, *ours, np.float32(0.5), np.float32(0.02), np.float32(0.3))
 
     for (i, j), (target, weight) in zip(pairs, goals, strict=True):
         w, c = words[i].copy(), contexts[j].copy()
         miss = w @ c + word_state[i, 0] + context_state[j, 0] - target
         loss -= weight * miss**2 / 2
+        reach = weight * 0.5 * (c @ c / np.sqrt(word_state[i, 1]) + w @ w / np.sqrt(context_state[j, 1]))
         for vector, state, gradient in ((words[i], word_state[i], c), (contexts[j], context_state[j], w)):
-            vector -= 0.1 * weight * miss * gradient / np.sqrt(state[1])
-            state[0] -= weight * miss / np.sqrt(state[2])
+            vector -= 0.5 * weight * miss * gradient / np.sqrt(state[1]) / np.clip(reach, 1, 10)
+            state[0] -= 0.3 * weight * miss / np.sqrt(state[2])
             state[1:3] += (weight * miss) ** 2 * np.array([0.02 * gradient @ gradient, 1])
     assert loss == pytest.approx(0, abs=1e-3)
     for array, expected in zip(ours, plain, strict=True):

@@ -19,6 +19,7 @@ _COLUMN_NAME = re.compile(
     r"|question|review)s?[ _-]?([12ab]|id|item|word)?|w[12]|left|right|first|second",
     re.IGNORECASE,
 )
+_REMARK = re.compile(r"\s*(#(\s|#|$)|#\S*\s*$|```|sep=.$)")
 _SCORE_NAME = re.compile(r"(?!sd).*(score|sim|human|mean|average|rating|relatedness|gold|value)", re.IGNORECASE)
 
 
@@ -47,9 +48,9 @@ def _table(path: Location, encoding: str, least: int) -> _Table:
     file = File.at(path)
     blocks = line_blocks(decode(file.chunks(), file.label, encoding), file.label, 1 << 24)
     lines = {n: line for first, block in blocks for n, line in enumerate(block, first) if line.strip(" \t,;|\xa0")}
-    lines = {n: line for n, line in lines.items() if not re.match(r"\s*(#(\s|#|$)|#\S*\s*$|```|sep=.$)", line)}
+    lines = {n: line for n, line in lines.items() if not _REMARK.match(line)}
     data = [line for line in lines.values() if not line.lstrip(' "').startswith(":")]
-    for separator in "\t;,|":
+    for separator in filter("".join(data).__contains__, "\t;,|"):
         if sum(line.count(separator) >= least - 1 for line in data) > len(data) * 0.6:
             quoted = is_quoted(data, separator)
             rows = [(n, next(parse([line], separator, quoted))) for n, line in lines.items()]

@@ -21,12 +21,14 @@ def fit_cells(
     context_state: Floats,
     rate: np.float32,
     per_dimension: np.float32,
+    bias_rate: np.float32,
 ) -> float:
     """One step, in order, on each (word, context) pair with its (log count, weight). Returns the loss.
 
     The loss is Σ weight · (w·c + both biases - log count)² / 2. A vector has one AdaGrad sum, which
     grows by `per_dimension` times its squared gradient, where the paper has one for each number:
-    that halves the memory traffic.
+    that halves the memory traffic. A step that would overshoot the cell's goal is shortened, up
+    to tenfold.
     """
     loss = 0.0
     for cell in range(len(pairs)):
@@ -41,17 +43,23 @@ def fit_cells(
         miss = total(dot) + word_state[i, BIAS] + context_state[j, BIAS] - goals[cell, 0]
         error = goals[cell, 1] * miss
         loss += float32(0.5) * error * miss
-        word_step = splat(error * (rate / np.sqrt(word_state[i, VECTOR_SUM])))
-        context_step = splat(error * (rate / np.sqrt(context_state[j, VECTOR_SUM])))
+        word_rate, context_rate = (
+            rate / np.sqrt(word_state[i, VECTOR_SUM]),
+            rate / np.sqrt(context_state[j, VECTOR_SUM]),
+        )
+        word_size, context_size = total(word_square), total(context_square)
+        reach = goals[cell, 1] * (word_rate * context_size + context_rate * word_size)
+        damped = error / min(max(reach, float32(1)), float32(10))
+        word_step, context_step = splat(damped * word_rate), splat(damped * context_rate)
         for d in range(0, words.shape[1], LANES):
             w, c = load(words, i, d), load(contexts, j, d)
             store(words, i, d, w - word_step * c)
             store(contexts, j, d, c - context_step * w)
-        word_state[i, BIAS] -= error / np.sqrt(word_state[i, BIAS_SUM])
-        context_state[j, BIAS] -= error / np.sqrt(context_state[j, BIAS_SUM])
+        word_state[i, BIAS] -= bias_rate * error / np.sqrt(word_state[i, BIAS_SUM])
+        context_state[j, BIAS] -= bias_rate * error / np.sqrt(context_state[j, BIAS_SUM])
         square = error * error
-        word_state[i, VECTOR_SUM] += square * per_dimension * total(context_square)
-        context_state[j, VECTOR_SUM] += square * per_dimension * total(word_square)
+        word_state[i, VECTOR_SUM] += square * per_dimension * context_size
+        context_state[j, VECTOR_SUM] += square * per_dimension * word_size
         word_state[i, BIAS_SUM] += square
         context_state[j, BIAS_SUM] += square
     return loss

@@ -1,0 +1,121 @@
+"""From query vectors to lists of words: the search options, and what is left out."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import repeat
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
+
+import numpy as np
+
+from firth.arrays import Floats, Ints, Mask, nonzero
+from firth.errors import InvalidInput
+from firth.search import ANY, Hits
+
+if TYPE_CHECKING:
+    from firth.model import Model
+
+Own = Collection[int | None]
+"""The rows of a query's own words."""
+FEW_EXCLUDED = 256
+
+
+class Neighbor(NamedTuple):
+    word: str
+    score: float
+
+
+class SearchOptions(TypedDict, total=False):
+    min_score: float | None
+    exact: bool
+    top: int | None
+    """Search only this many of the most frequent words."""
+    exclude: Collection[str] | None
+    only: Collection[str] | None
+
+
+def many(values: Iterable[str]) -> Iterable[str]:
+    if isinstance(values, str):
+        raise InvalidInput(f"Expected a list of strings, not one string. Write [{values[:40]!r}].")
+    return values
+
+
+class Search:
+    """One set of options, on one model. A few rows to leave out are fetched and dropped; many are masked."""
+
+    def __init__(
+        self,
+        model: "Model",
+        k: int,
+        min_score: float | None = None,
+        exact: bool = False,
+        top: int | None = None,
+        exclude: Collection[str] | None = None,
+        only: Collection[str] | None = None,
+    ) -> None:
+        if k < 1 or (top is not None and top < 1):
+            raise InvalidInput(f"{'k' if k < 1 else 'top'} must be at least 1.")
+        self._model, self._searcher, self._k, self._exact = model, model.searcher, k, exact
+        self._floor = -math.inf if min_score is None else min_score
+        self._excluded = self._rows(exclude) if exclude else []
+        self._allowed: Mask | None = None
+        if only is not None or (top is not None and top < len(model)) or len(self._excluded) > FEW_EXCLUDED:
+            self._allowed = np.full(len(model), only is None)
+            self._allowed[self._rows(only or ())] = True
+            self._allowed[self._excluded] = self._allowed[top or len(model) :] = False
+            self._excluded = []
+
+    def one(self, query: Floats, own: Own, kind: str = ANY) -> list[Neighbor]:
+        """The neighbours of a unit vector."""
+        hits = self._searcher.search(query[None], self._fetch(len(own)), self._allowed, self._exact, kind)
+        return self._lists(hits, [own])[0]
+
+    def each(self, queries: Floats, own: Sequence[Own], of_words: bool = False) -> list[list[Neighbor] | None]:
+        """The neighbours of each unit vector, or None for a zero one. If `of_words`, each is its own word's."""
+        groups: dict[tuple[int, str], list[int]] = defaultdict(list)
+        for at in np.flatnonzero(nonzero(queries)).tolist():
+            kind = self._searcher.kind_of(*own[at]) if of_words else ANY
+            groups[len(own[at]) if len(own[at]) < 4 else 1 << len(own[at]).bit_length(), kind].append(at)
+        results: dict[int, list[Neighbor]] = {}
+        for (size, kind), group in groups.items():
+            hits = self._searcher.search(queries[group], self._fetch(size), self._allowed, self._exact, kind)
+            results.update(zip(group, self._lists(hits, [own[at] for at in group]), strict=True))
+        return list(map(results.get, range(len(queries))))
+
+    def offsets(self, queries: Floats, questions: Ints) -> list[list[Neighbor] | None]:
+        """As `each`, for queries that are b - a + c, given the rows (a, b, c) of each."""
+        usable = np.flatnonzero(nonzero(queries))
+        k = self._fetch(0)
+        hits = (
+            self._searcher.search_offsets(queries[usable], questions[usable], k, self._allowed) if self._exact else None
+        )
+        if hits is None:
+            return self.each(queries, questions.tolist())
+        results = dict(zip(usable.tolist(), self._lists(hits, [()] * len(usable)), strict=True))
+        return list(map(results.get, range(len(queries))))
+
+    def product(self, positive: Floats, negative: Floats, own: Own) -> list[Neighbor]:
+        hits = self._searcher.search_product(positive, negative, self._fetch(len(own)), self._allowed)
+        return self._lists(hits, [own])[0]
+
+    def _fetch(self, own: int) -> int:
+        return self._k + len(self._excluded) + own
+
+    def _rows(self, words: Collection[str]) -> list[int]:
+        return [at for at in map(self._model.find, many(words)) if at is not None]
+
+    def _lists(self, hits: Hits, own: Sequence[Own]) -> list[list[Neighbor]]:
+        lists = []
+        for ids, scores, rows in zip(hits[0].tolist(), hits[1].tolist(), own, strict=True):
+            kept = dict(zip(ids, scores, strict=True))
+            for row in (-1, *rows, *self._excluded):
+                kept.pop(row, None)
+            words = self._model.words.take(list(kept)[: self._k])
+            found = list(map(_NEW_TUPLE, repeat(Neighbor), zip(words, kept.values(), strict=False)))
+            while found and found[-1].score < self._floor:
+                found.pop()
+            lists.append(found)
+        return lists
+
+
+_NEW_TUPLE: Callable[..., Neighbor] = tuple.__new__  # several times as fast as calling the class
