@@ -14,7 +14,7 @@ from firth.artifact import serving_files
 from firth.errors import DamagedArtifact, FirthError, InvalidInput, Unavailable, UnknownModel, listed
 from firth.manifest import Manifest
 from firth.model import Model
-from firth.store import Store, parse_reference
+from firth.store import Store, holder, parse_reference
 
 log = logging.getLogger("firth")
 
@@ -38,7 +38,7 @@ class Snapshot:
 class Catalog:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.store = self._own_store = Store(settings.store)
+        self._store, self._has_served_own = Store(settings.store), False
         self.now = Snapshot()
         self._pinned: OrderedDict[tuple[str | None, int | None], Model] = OrderedDict()
         self._asked_for: set[tuple[str, int | None]] = set()
@@ -66,14 +66,17 @@ class Catalog:
                 self._pinned.move_to_end((name, version))
         return model
 
+    def store_of(self, reference: str) -> Store:
+        return holder(self._store, reference) if self._settings.starter or not self._store.is_named else self._store
+
     def load_pinned(self, reference: str) -> Model:
         with self._loading:
             if model := self.held(reference):
                 return model
-            manifest = self.store.manifest(reference)
+            manifest = (store := self.store_of(reference)).manifest(reference)
             if _megabytes(manifest) > self._settings.pinned_mb:
                 raise InvalidInput(f"{reference} is not live, and is larger than FIRTH_PINNED_MB allows.")
-            self._pin(model := self._load(manifest))
+            self._pin(model := self._load(store, manifest))
             return model
 
     def watch(self, stop: Event) -> None:
@@ -102,9 +105,7 @@ class Catalog:
 
     def _refresh(self, problems: dict[str | None, FirthError]) -> None:
         before = self.now
-        store = self._own_store
-        if not before.models or self.store is not store:
-            store = store.or_starter(always=self._settings.starter)
+        store = self._store if self._has_served_own else self._store.or_starter(always=self._settings.starter)
         if not (names := store.live_names()) and before.models:
             raise Unavailable(f"The store {store} is empty or has gone away.")
         models, default = {}, store.default() or before.default
@@ -133,29 +134,34 @@ class Catalog:
             return served
         with self._pinning:
             pinned = self._pinned.pop((name, manifest.version), None)
-        if store is not self.store and store is not self._own_store:
-            log.warning("The store %s is empty, so the packaged starter model answers.", self._own_store)
-        self.store = store
-        model = pinned if pinned and pinned.manifest == manifest else self._load(manifest)
+        model = pinned if pinned and pinned.manifest == manifest else self._load(store, manifest)
+        if store is self._store:
+            self._has_served_own = True
+        else:
+            log.warning("The store %s is empty, so the packaged starter model answers.", self._store)
         log.info("Serving %s.", manifest.label)
         return model
 
-    def _load(self, manifest: Manifest) -> Model:
+    def _load(self, store: Store, manifest: Manifest) -> Model:
         """Verify and warm a version. A damaged one is not read again at every poll."""
         refused, when, error = self._refused.get(manifest.label, (None, 0, None))
         if error and refused == manifest and time.monotonic() - when < RETRY_SECONDS:
             raise error.with_traceback(None)
         try:
-            model = self.store.load(manifest.label)
+            model = store.load(manifest.label)
         except FirthError as failure:
             metrics.LOAD_FAILURES.labels(manifest.name).inc()
             if isinstance(failure, DamagedArtifact):
                 self._refused[manifest.label] = manifest, time.monotonic(), failure
             raise
         model.neighbors_of_vectors(np.ones((1, model.dimensions)))
+        if model.phrases:  # their table takes a while to build
+            model.embed([""])
         return model
 
     def _pin(self, model: Model) -> None:
+        if _megabytes(model.manifest) > self._settings.pinned_mb:
+            return
         with self._pinning:
             self._pinned[model.name, model.version] = model
             held = self._pinned.values()

@@ -18,7 +18,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from app import logs, metrics
 from app.catalog import Catalog
 from app.pools import Overloaded
-from app.replies import refusal
+from app.replies import own_path, refusal
 from app.settings import MAX_BODY, Settings
 
 OPEN = re.compile(r"/(healthz|readyz|docs|static/.*)?")
@@ -46,7 +46,7 @@ class Gateway:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         start, headers, status = time.perf_counter(), dict(scope["headers"]), 499
-        path = scope["path"].removeprefix(scope["root_path"])
+        path = own_path(scope)
         if not _REQUEST_ID.fullmatch(request_id := headers.get(b"x-request-id", b"")):
             request_id = os.urandom(8).hex().encode()
 

@@ -10,6 +10,7 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
+from starlette.types import Scope
 
 from app import answers
 from firth.errors import DamagedArtifact, FirthError, InvalidInput, Unavailable, UnknownModel, UnknownWord
@@ -18,13 +19,18 @@ from firth.manifest import Record
 STATUS = {InvalidInput: 422, UnknownWord: 404, UnknownModel: 404, Unavailable: 503, DamagedArtifact: 503}
 
 
+def own_path(scope: Scope) -> str:
+    """The path without a proxy's prefix."""
+    return scope["path"].removeprefix(scope["root_path"])
+
+
 def reply(content: Record, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     """Routes return this directly: checking each reply against its schema would cost as much as the search."""
     return Response(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), status, headers, "application/json")
 
 
 def error_reply(content: Record, status: int, path: str, headers: Mapping[str, str] | None = None) -> Response:
-    if "/v1/" in path:  # OpenAI's clients expect two more fields, and 400 for a bad request
+    if path.startswith("/v1/"):  # OpenAI's clients expect two more fields, and 400 for a bad request
         content["error"] |= {"type": "invalid_request_error" if status < 500 else "server_error", "param": None}
         status = 400 if status == 422 else status
     usual = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
@@ -36,7 +42,7 @@ def refusal(status: int, code: str, message: str, path: str, headers: Mapping[st
 
 
 async def handle(request: Request, error: Exception) -> Response:
-    path = request.scope["path"]
+    path = own_path(request.scope)
     if isinstance(error, UnknownWord):  # its suggestions take a search
         try:
             return error_reply(await request.app.state.service.slow.run(partial(answers.error, error)), 404, path)

@@ -1,6 +1,7 @@
 """Start and stop the server's processes. This one only supervises, so it imports no model code."""
 
 import logging
+import multiprocessing
 import os
 import signal
 import socket
@@ -13,6 +14,7 @@ from typing import Any
 
 import uvicorn
 from uvicorn.config import STARTUP_FAILURE
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.supervisors import Multiprocess
 
 from app import logs
@@ -21,6 +23,22 @@ from firth.errors import FirthError, Unavailable
 from firth.options import cpu_count
 
 log = logging.getLogger("firth")
+
+
+class _Connection(HttpToolsProtocol):
+    """At shutdown uvicorn closes an idle connection at once, though a request may be on its way."""
+
+    def shutdown(self) -> None:
+        # Once every worker has stopped listening, tell the client to leave with its next reply.
+        self.loop.call_later(0.4, self.retire, 0)
+        self.loop.call_later(1, super().shutdown)
+
+
+class _Supervisor(Multiprocess):
+    def terminate_all(self) -> None:
+        """Let go of the port too, so that new connections are refused rather than left waiting."""
+        self.sockets[0].close()
+        super().terminate_all()
 
 
 def serve(settings: Settings) -> None:
@@ -33,6 +51,7 @@ def serve(settings: Settings) -> None:
         config = uvicorn.Config(
             partial(_start_worker, settings, started, listener.getsockname()[1]),
             factory=True,
+            http=_Connection,
             workers=settings.workers or cpu_count(),
             root_path=f"/{settings.root_path.strip('/')}".rstrip("/"),
             timeout_lame_duck=settings.drain_seconds,
@@ -46,7 +65,7 @@ def serve(settings: Settings) -> None:
             ws="none",
         )
         if config.workers > 1:
-            Multiprocess(config, [listener]).run()
+            _Supervisor(config, [listener]).run()
         else:
             for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises these again once it has drained
                 signal.signal(stop, partial(_stop_early, started))
@@ -83,7 +102,8 @@ def _start_worker(settings: Settings, started: Path, port: int) -> Any:
         app = create_app(settings, strict=not started.exists())
     except Exception as error:
         log.error("%s", error, exc_info=not isinstance(error, FirthError))
-        os._exit(STARTUP_FAILURE)  # at once: the parent would wait out its ping of a worker that lingers
+        # A worker goes at once, since its supervisor would wait out the ping of one that lingers.
+        (os._exit if multiprocessing.parent_process() else sys.exit)(STARTUP_FAILURE)
     started.touch()
     log.info("Serving on http://%s:%d", settings.host, port)
     return app

@@ -29,7 +29,7 @@ class Settings(Options):
     poll_seconds: float = option(0.5, "How often to look for new live versions.", 0.01)
     max_requests: int = option(256, "Requests in progress in a worker, past which it answers 503.", 1)
     max_queue: int = option(16, "Slow requests waiting in each of a worker's two queues, likewise.", 1)
-    drain_seconds: int = option(1, "How long to go on serving after SIGTERM.", 0)
+    drain_seconds: int = option(0, "How long to go on taking connections after SIGTERM.", 0)
     shutdown_seconds: int = option(25, "How long requests in progress may take after that.", 1)
     log_level: Literal["debug", "info", "warning", "error"] = option("info", "Above info, requests are not logged.")
     log_queries: bool = option(False, "Log query strings, which hold users' words.")

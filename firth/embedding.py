@@ -20,6 +20,12 @@ BATCH, REMEMBERED_BYTES = 1 << 17, 16 << 20
 _PACK = struct.Struct("i").pack
 
 
+def importance(counts: Ints | None, size: int) -> Floats:
+    """a / (a + p(word)), from Arora et al. (2017). Without counts, p follows the word's rank."""
+    shares = 1 / np.arange(1, size + 1) if counts is None else counts
+    return (SMOOTHING / (SMOOTHING + shares / shares.sum())).astype(np.float32)
+
+
 class Embedder:
     """Holds a model's parts rather than the model, so that dropping the model frees it at once."""
 
@@ -32,9 +38,8 @@ class Embedder:
         self._remembered = 0
 
         lengths = model.searcher.lengths
-        counts = 1 / np.arange(1, len(model) + 1) if model.counts is None else model.counts
         self._plain = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 1e-38)
-        self._weighted = self._plain * (SMOOTHING / (SMOOTHING + counts / counts.sum())).astype(np.float32)
+        self._weighted = self._plain * importance(model.counts, len(model))
 
     def _number_part(self, token: str) -> int:
         found = self._words.find(token)
@@ -97,9 +102,9 @@ class Embedder:
                 ids.clear()
 
     def sum(self, ids: Ints, weighted: bool) -> Floats:
-        """Σ a / (a + p(word)) · the word's unit vector (Arora et al. 2017), or the plain sum.
+        """The sum of the words' unit vectors, each times its `importance` if `weighted`.
 
-        The paper's last step, removing a common direction, would make a text depend on its batch.
+        Arora's last step, removing a common direction, would make a text depend on its batch.
         """
         weights = self._weighted if weighted else self._plain
         if len(ids) < 2048:

@@ -56,7 +56,7 @@ class File:
 
     location: str
     label: str
-    member: str | None = None
+    member: zipfile.ZipInfo | None = None
 
     @classmethod
     def at(cls, location: object) -> "File":
@@ -65,6 +65,10 @@ class File:
     @property
     def is_zip(self) -> bool:
         return self.member is None and self.label.lower().endswith(".zip")
+
+    @property
+    def is_hidden_member(self) -> bool:
+        return self.member is not None and is_hidden(self.member.filename)
 
     @property
     def basename(self) -> str:
@@ -76,8 +80,8 @@ class File:
             if locked := [entry.filename for entry in entries if entry.flag_bits & 1]:
                 raise BadFile(f"{self.label}: {locked[0]} is encrypted. Unpack the archive first.")
             self._check_expansion(sum(entry.file_size for entry in entries), file.seek(0, io.SEEK_END))
-        names = sorted(entry.filename for entry in entries)
-        return [File(self.location, f"{self.label}/{name}", name) for name in names]
+        entries.sort(key=lambda entry: entry.filename)
+        return [File(self.location, f"{self.label}/{entry.filename}", entry) for entry in entries]
 
     @contextmanager
     def raw(self) -> Iterator[BinaryIO]:
@@ -99,7 +103,7 @@ class File:
         with self.raw() as raw, ExitStack() as stack:
             source: Any = raw
             if self.member:
-                source = stack.enter_context(stack.enter_context(zipfile.ZipFile(raw)).open(self.member))
+                source = stack.enter_context(stack.enter_context(_KnownZip(raw)).open(self.member))
             stream = counted = _Counted(source)
             if opener := decompressor(counted.head):
                 stream = stack.enter_context(opener(counted))
@@ -118,6 +122,13 @@ class File:
             raise BadFile(
                 f"{self.label} expands to over {MAX_EXPANSION} times its size. If that is right, unpack it first."
             )
+
+
+class _KnownZip(zipfile.ZipFile):
+    """For opening a member whose entry is at hand. Listing them all again for each would be quadratic."""
+
+    def _RealGetContents(self) -> None:
+        pass
 
 
 class _Counted:

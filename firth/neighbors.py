@@ -75,9 +75,10 @@ class Search:
         groups: dict[tuple[int, str], list[int]] = defaultdict(list)
         for at in np.flatnonzero(nonzero(queries)).tolist():
             kind = self._searcher.kind_of(*own[at]) if of_words else ANY
-            groups[len(own[at]) if len(own[at]) < 4 else 1 << len(own[at]).bit_length(), kind].append(at)
+            groups[len(own[at]).bit_length(), kind].append(at)
         results: dict[int, list[Neighbor]] = {}
-        for (size, kind), group in groups.items():
+        for (_, kind), group in groups.items():
+            size = max(len(own[at]) for at in group)
             hits = self._searcher.search(queries[group], self._fetch(size), self._allowed, self._exact, kind)
             results.update(zip(group, self._lists(hits, [own[at] for at in group]), strict=True))
         return list(map(results.get, range(len(queries))))

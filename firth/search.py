@@ -50,12 +50,11 @@ class Searcher:
         self, queries: Floats, k: int, allowed: Mask | None = None, exact: bool = False, kind: str = ANY
     ) -> Hits:
         """The best k allowed rows for each unit query, with exact cosines and ties to the earlier row."""
-        k, width = min(k, len(self.vectors)), self.vectors.shape[1]
+        k = min(k, len(self.vectors))
+        most = BLOCK // (k + SPARE) // self.vectors.shape[1]
         if not exact and (effort := self._effort(k, allowed, kind)):
-            return _in_batches(lambda batch: self._probe(batch, k, effort, allowed), queries, 32, threads())
-        return _in_batches(
-            lambda batch: self._scan(batch, k, allowed), queries, min(512, BLOCK // (k + SPARE) // width), 1
-        )
+            return _in_batches(lambda batch: self._probe(batch, k, effort, allowed), queries, min(32, most), threads())
+        return _in_batches(lambda batch: self._scan(batch, k, allowed), queries, min(512, most), 1)
 
     def is_quick(self, k: int) -> bool:
         """Whether an unfiltered search takes no more than a few milliseconds."""

@@ -147,7 +147,10 @@ class Store:
             raise InvalidInput(f"dtype must be 'float32' or 'float16', not {dtype!r}.")
         self.folder.check_writable()
         model = artifact.prepare(model, dtype or model.vectors.dtype.name)
-        version = max([0, *self._numbers(name), *self._numbers(f"{name}/claims")]) + 1
+        parent, _, number = (model.manifest.parent or "").partition("@")  # it may lie in another store
+        version = (
+            max([int(number) if parent == name else 0, *self._numbers(name), *self._numbers(f"{name}/claims")]) + 1
+        )
         while not self.folder.claim(f"{name}/claims/{version}"):
             version += 1
         try:
@@ -161,6 +164,7 @@ class Store:
         if promote is False:
             return Publication(name, version, live=False)
         with self.folder.lock(f"{name}/lock"):
+            self.manifest(manifest.label)  # it may have been pruned meanwhile
             if not promote and (reason := self._objection(name, manifest)):
                 log.warning("%s is held back: %s.", manifest.label, reason)
                 return Publication(name, version, live=False, held_back=reason)
@@ -192,7 +196,7 @@ class Store:
                 self.folder.remove(f"{name}/{version}/manifest.json")
             self._remove(name, version)
             removed.append(version)
-        for version in set(self._numbers(name)) - set(self.versions(name)):  # left by killed publishers
+        for version in set(self._numbers(name)) - {*self.versions(name), self.live(name)}:  # left by killed publishers
             with reaching(self.folder.location), suppress(FileNotFoundError):
                 claimed = self.folder.fs.modified(self.folder.path(f"{name}/claims/{version}"))
                 if time.time() - claimed.timestamp() > UNFINISHED_FOR:
@@ -236,7 +240,8 @@ class Store:
         if (data := self.folder.read(path)) is None:
             return None
         if not form.fullmatch(text := data.decode(errors="replace").strip()):
-            raise DamagedArtifact(f"The pointer {path} in {self} is damaged. Set it again with firth promote.")
+            remedy = "firth promote NAME@N" + " --default" * (path == "default")
+            raise DamagedArtifact(f"The pointer {path} in {self} is damaged. Set it with: {remedy}")
         return text
 
     def _live_if_readable(self, name: str) -> int | None:
@@ -276,4 +281,6 @@ def holder(store: Store, reference: str | None) -> Store:
         if (chosen := store.or_starter()) is not store:
             log.info("The store %s is empty, so the packaged starter model answers.", store)
         return chosen
-    return Store(STARTER) if parse_reference(reference)[0] == "starter" and not store.versions("starter") else store
+    name, version = parse_reference(reference)
+    packaged = name == "starter" and (version not in store.versions(name) if version == 1 else not store.versions(name))
+    return Store(STARTER) if packaged else store

@@ -42,7 +42,10 @@ class Vocabulary(Sequence[str]):
             raise InvalidInput(f"{bad[:40]!r} is not a word of 1 to {MAX_WORD:,} characters on one line.")
         if len(set(words)) != len(words):
             raise InvalidInput("A vocabulary cannot hold the same word twice.")
-        return cls(np.frombuffer(text.encode(), np.uint8))
+        try:
+            return cls(np.frombuffer(text.encode(), np.uint8))
+        except UnicodeEncodeError as error:
+            raise InvalidInput(f"A word holds half a character: {text[error.start :][:20]!r}.") from None
 
     @cached_property
     def table(self) -> Ints:

@@ -16,7 +16,7 @@ log = logging.getLogger("firth")
 WINDOW, LEAST_COUNT, RIDGE = 5, 5, 1e-3
 
 
-def place(corpus: Encoded, frequencies: Floats, new: Mask, matrices: Sequence[Floats], work: Workspace) -> Mask:
+def place(corpus: Encoded, importance: Floats, new: Mask, matrices: Sequence[Floats], work: Workspace) -> Mask:
     """Fill the `new` rows of each matrix, and return which of them had no known word near them.
 
     A linear map from a word's mean context to its own row is fitted on known words of the corpus.
@@ -29,7 +29,7 @@ def place(corpus: Encoded, frequencies: Floats, new: Mask, matrices: Sequence[Fl
     elif len(anchors) > (most := max(30 * size, 6000)):  # the commonest are slow to count, and unlike new words
         anchors = anchors[np.linspace(len(anchors) // 50, len(anchors) / 2 + most / 2 - 1, most).astype(int)]
     words = np.concatenate([anchors, np.flatnonzero(new)])
-    importance = (~new * 1e-3 / (1e-3 + frequencies)).astype(np.float32)
+    importance = importance * ~new
 
     means, mass = np.zeros((len(matrices), len(words), size), np.float32), np.zeros(len(words), np.float32)
     shards = count_windows(corpus, work, np.ones(WINDOW), np.ones(WINDOW), words, work.cores)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from firth.arrays import Floats, Ints, Mask
+from firth.embedding import importance
 from firth.errors import InvalidInput, listed
 from firth.manifest import Manifest
 from firth.model import Model, TrainingState
@@ -35,15 +36,15 @@ def update(model: Model, corpus: Corpus | Paths, *, progress: Report | None = No
         raise InvalidInput("--epochs and --learning-rate apply only where word2vec goes on training.")
     if corpus.options.tokenizer or corpus.options.token_pattern or corpus.options.keep_case:
         raise InvalidInput("An update reads with its parent's tokenizer, so it takes no tokenizer options.")
+    min_count = settings.min_count or model.manifest.settings.get("min_count", 5)
     with workspace(settings.threads, progress) as work:
-        text, counts, rows = _read(model, corpus, settings, work)
+        text, counts, rows = _read(model, corpus, min_count, work)
         state = model.training_state() if model.training_state else None
         old = [*(() if continues else [model.vectors]), *(state[:2] if state else ())]
         matrices = [_extended(matrix, rows) for matrix in old]
-        frequencies = 1 / np.arange(1, len(rows) + 1) if counts is None else counts
         stranded = new = rows < 0
         if new.any():
-            stranded = place(text, frequencies / frequencies.sum(), new, matrices, work)
+            stranded = place(text, importance(counts, len(rows)), new, matrices, work)
         state = state and TrainingState(matrices[-2], matrices[-1], state.mean)
         if continues and state and counts is not None:
             child = _continue(model, replace(text, counts=counts), state, stranded, settings, work)
@@ -53,17 +54,18 @@ def update(model: Model, corpus: Corpus | Paths, *, progress: Report | None = No
     log.info("Read %s tokens, and added %s words.", f"{text.summary['tokens']:,}", f"{added:,}")
     record = {"continued": continues, "new_words": added, "first_learning_rate": _first_rate(model)}
     parent = model.manifest.label if model.name else None
-    manifest = replace(child.manifest, parent=parent, update=record, credit=model.manifest.credit)
+    used = child.manifest.settings | {"min_count": min_count, "max_words": None}
+    manifest = replace(child.manifest, settings=used, parent=parent, update=record, credit=model.manifest.credit)
     return child.replace(manifest=manifest)
 
 
-def _read(model: Model, corpus: Corpus, settings: Update, work: Workspace) -> tuple[Encoded, Ints | None, Ints]:
+def _read(model: Model, corpus: Corpus, min_count: int, work: Workspace) -> tuple[Encoded, Ints | None, Ints]:
     """The text in the child's numbering, the child's counts, and each word's row in the parent or -1."""
     text = encode(corpus, work, model.tokenizer, model.embedder.split)
     for pairs in model.phrases:
         text = phrases.join(text, work, pairs)
     words = list(model.words)
-    known, min_count = set(words), settings.min_count or model.manifest.settings.get("min_count", 5)
+    known = set(words)
     words += [word for word in text.frequent(min_count) if word not in known]
     order, counts = np.arange(len(words)), None
     if model.counts is not None:

@@ -23,6 +23,14 @@ def _report(json: bool, content: Any, sentence: str) -> None:
         print(sentence)
 
 
+def _source(location: str | None, model: str | None) -> "firth.Store":
+    """The starter is listed only while the store has no version at all, live or not."""
+    from firth.store import holder
+
+    store = firth.Store(location)
+    return store if model is None and store.names() else holder(store, model)
+
+
 @commands.command()
 def models(
     name: Annotated[str | None, Argument(help="Show this model's versions.")] = None,
@@ -31,9 +39,9 @@ def models(
 ) -> None:
     """List the live models, or one model's versions and settings."""
     from app import answers
-    from firth.store import holder, parse_reference
+    from firth.store import parse_reference
 
-    source = holder(firth.Store(store), name)
+    source = _source(store, name)
     if name is None:
         manifests = []
         for each in source.names():
@@ -74,7 +82,7 @@ def promote(
 @commands.command()
 def prune(
     name: str,
-    keep: Annotated[int, Option(help="How many of the newest versions to keep, besides the live one.")],
+    keep: Annotated[int, Option(help="Keep this many of the newest versions. The live one is always kept.")],
     store: StoreFlag = None,
     json: JsonFlag = False,
 ) -> None:
@@ -92,9 +100,7 @@ def verify(
     json: JsonFlag = False,
 ) -> None:
     """Check stored files against their checksums."""
-    from firth.store import holder
-
-    source = holder(firth.Store(store), None)
+    source = _source(store, models[0] if models else None)
     if not (problems := source.audit(models or ())):
         raise UnknownModel(f"The store {source} holds no models.")
     if json:

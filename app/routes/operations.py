@@ -25,13 +25,13 @@ async def models(request: Request) -> Response:
 async def model_card(request: Request, name: str) -> Response:
     """The settings, scores and versions of `NAME` or `NAME@3`."""
     service, (plain, _) = Service.of(request), parse_reference(name)
-    store, live = service.catalog.store, service.catalog.now.models.get(plain)
+    live = service.catalog.now.models.get(plain)
 
     def describe() -> Record:
         held = service.catalog.held(name)
-        manifest = held.manifest if held else store.manifest(name)
+        manifest = held.manifest if held else service.catalog.store_of(name).manifest(name)
         try:
-            versions = answers.history(store, plain)
+            versions = answers.history(service.catalog.store_of(plain), plain)
         except Unavailable:
             versions = []
         return answers.card(manifest, versions or [manifest], live.version if live else None)

@@ -14,7 +14,7 @@ import orjson
 
 from firth.arrays import Floats
 from firth.errors import BadFile, InvalidInput, listed
-from firth.files import File, Undecodable, check_encoding, decode, is_hidden, line_blocks
+from firth.files import File, Undecodable, check_encoding, decode, line_blocks
 from firth.folder import Location
 from firth.manifest import Manifest
 from firth.model import Model
@@ -72,9 +72,9 @@ def read_vectors(
 def _only_member(file: File) -> File:
     if not file.is_zip:
         return file
-    members = [member for member in file.members() if not is_hidden(member.member or "")]
+    members = [member for member in file.members() if not member.is_hidden_member]
     if len(members) != 1:
-        names = listed([member.member or "" for member in members]) or "no files"
+        names = listed([member.label.removeprefix(f"{file.label}/") for member in members]) or "no files"
         raise BadFile(f"{file.label} holds {names}. Unpack it and import one vector file.")
     return members[0]
 
@@ -194,6 +194,8 @@ class _Reader:
 
     def _count_values(self, line: int, row: str) -> int:
         fields = [field for field in row.split(" ") if field][:0:-1]
+        if len(fields) == 1 and fields[0].isdecimal():
+            raise self.fail(line, "a word and a count. This is a vocabulary, not a vector file.")
         if count := sum(1 for _ in takewhile(NUMBER.fullmatch, fields)):
             return count
         raise self.fail(line, f"expected a header, or a word and numbers with spaces between, not {row[:60]!r}.")

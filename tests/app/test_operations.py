@@ -95,7 +95,10 @@ def test_the_starter_answers_until_a_model_is_published(store, env):
     with serving(env=env) as api:
         assert api.get("/vector?word=a").json()["model"] == "starter"
         assert "packaged starter model answers" in api.process.log()
-        store.publish("m", versioned(1))
+        store.publish("m", versioned(1), promote=False)
+        assert version_of(api, "m@1") == 1
+        assert "m@1" in run("verify", env=env).stdout
+        store.promote("m@1")
         wait_for(lambda: api.get("/vector?word=a").json()["model"] == "m")
         assert [model["name"] for model in api.get("/models").json()["models"]] == ["m"]
 

@@ -81,6 +81,7 @@ def test_a_number_can_be_the_first_word():
         ("a 1 0\nb 1,0\n", "line 2: expected a word and 2 values, but found 1"),
         ("a 1 0\nb 0 1 5\n", "line 2: expected a word and 2 values, but found more"),
         ("a,1,0\n", "line 1: expected a header"),
+        ("the 123\nof 99\n", "line 1: a word and a count"),
         ("", "holds no vectors"),
         ("a" * 1001 + " 1 0\n", "longer than the limit"),
         (gzip.compress(b"a 1 0\n" * 9)[:-12], "cut short"),

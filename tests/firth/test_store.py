@@ -150,6 +150,12 @@ def test_the_starter_answers_only_for_an_empty_store_that_nobody_named(store):
     assert firth.load().name == "own"
 
 
+def test_a_child_of_the_starter_does_not_take_its_number(store, starter):
+    child = random_model().replace(manifest=replace(starter.manifest, parent="starter@1"))
+    assert store.publish("starter", child).version == 2
+    assert (len(firth.load("starter@1")), len(firth.load("starter"))) == (len(starter), 300)
+
+
 def test_the_starter_is_small_and_credited(starter):
     assert sum(path.stat().st_size for path in STARTER.rglob("*") if path.is_file()) <= 8_000_000
     assert "CC BY-SA" in starter.manifest.credit

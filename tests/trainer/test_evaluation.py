@@ -101,6 +101,34 @@ def test_a_bad_row_is_named(task, content, message):
         score(task, content)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "pos\tgood, fun\nneg\tbad\n",
+        "My reviews\n\nPOS\tgood, fun\nneg\tbad\n",
+        'id,Text,Label,notes\n1,"good,\nfun",pos,x\n2,bad,neg,\n',
+        "label,text\npos,good, fun\nneg,bad\n",
+    ],
+)
+def test_labelled_texts_as_they_are_saved(content):
+    rows = files.labelled_texts(write(Path("rows.csv"), content), "utf-8")
+    assert [(label, text.split()) for label, text in rows] == [("pos", ["good,", "fun"]), ("neg", ["bad"])]
+
+
+@pytest.mark.parametrize("start", ["", ": plural\n"])
+def test_a_question_is_not_taken_for_a_header(start):
+    [questions] = files.analogies(write(Path("q.txt"), f"{start}left right up down\na b c d\n"), "utf-8").values()
+    assert len(questions) == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "task"),
+    [("a b c d\n", "analogy"), ("cat dog 7,5\n", "similarity"), ("Red Apple\tGreen Pear\n", "related")],
+)
+def test_the_task_is_told_from_the_rows(content, task):
+    assert files.likely_task(write(Path("file"), content)) == task
+
+
 def test_related_is_the_hit_rate_at_ten():
     model = random_model()
     near = [word for word, _ in model.neighbors("w0", k=11)]

@@ -125,6 +125,8 @@ def test_unspaced_scripts_get_a_warning(caplog):
         ("c.csv", "text\nThe cat sat.\nA dog, ran\n"),
         ("c.tsv", 'id\ttext\n1\t"The" cat sat.\n2\t"A dog, ran\n'),
         ("c.tsv", '"id"\t"text"\n"1"\t"The cat\nsat."\n"2"\t"A dog, ran"\n'),
+        ("c.tsv", "id\ttext\n" + "0\t\n" * 300 + '1\t"The" cat sat.\n2\t"A dog, ran\n'),
+        ("c.jsonl", '{"text": "The cat sat.", "price": NaN}\n{"text": "A dog, ran"}'),
         ("export.txt", "id\ttext\n1\tThe cat sat.\n2\tA dog, ran\n"),
         ("c.jsonl", '{"id": 1, "text": "The cat\\nsat."}\n \n{"id": 2}\n{"text": null}\n{"Text": "A dog, ran"}'),
         ("export", '{"text": "The cat sat."}\r\n{"text": "A dog, ran"}\r\n'),
@@ -132,6 +134,13 @@ def test_unspaced_scripts_get_a_warning(caplog):
 )
 def test_structured_files_as_people_save_them(name, content):
     assert read_file(name, content, field="text") == DOCUMENTS
+
+
+def test_columns_by_number_and_prose_with_tabs():
+    assert read_file("c.csv", "x,The cat sat.,\ny,A dog ran,en\n", field="2") == DOCUMENTS
+    assert read_file("c.csv", "0\nThe cat sat.\nA dog ran\n") == DOCUMENTS
+    assert read_file("c.csv", "id,2023\n1,The cat sat.\n2,A dog ran\n", field="2023") == DOCUMENTS
+    assert read_file("book.txt", "\tThe cat sat.\n" + "\tA dog, ran\n" * 3)[:2] == DOCUMENTS
 
 
 def test_parquet_and_several_fields():
@@ -149,6 +158,7 @@ def test_parquet_and_several_fields():
         ("c.txt", "id,text\n1,a b\n2,c d\n", [], "structured.*--field"),
         ("c.txt", "pos\ta b\nneg\tc d\npos\te f\n", [], "structured.*--field"),
         ("c.txt", '{"id": 1, "text": "a b"}\n', [], "structured.*--field: id, text"),
+        ("c.jsonl", '{"title": "a b"}\n{"title": "c", "body": "d e"}\n', [], "structured.*--field: title, body"),
         ("c.txt", '<?xml version="1.0"?><a>b c</a>', [], "is markup"),
         ("c.csv", "id,text\n1,a b\n", "body", "no field 'body'. It has: id, text"),
         ("c.jsonl", '{"text": "a b"}\n', "body", "no field 'body'. It has: text"),
@@ -172,6 +182,10 @@ def test_baskets_keep_exact_tokens():
     rows = "".join(f"{order},{item}\n" for order, basket in enumerate(baskets) for item in basket)
     assert read_file("c.csv", f"order,item\n{rows}", group_by="order", field="item") == baskets
     assert read_file("c.jsonl", "\n".join(json.dumps({"items": basket}) for basket in baskets)) == baskets
+    assert (
+        read_file("lists.csv", "id,items\n" + "".join(f'1,"{basket}"\n' for basket in baskets), field="items")
+        == baskets
+    )
     assert read(Corpus.from_texts(map(tuple, baskets))) == baskets
     model = trainer.train(Corpus("c.csv", group_by="order"), trainer.Word2Vec(min_count=1))
     assert (model.tokenizer.kind, model.words[0], "red apple" in model) == ("whitespace", "SKU-1", False)

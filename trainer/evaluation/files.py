@@ -3,22 +3,23 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import dropwhile
 from typing import TypeVar
 
 from firth.errors import BadFile
 from firth.files import File, decode, line_blocks
 from firth.folder import Location
-from trainer.reading.tables import is_quoted, parse, width
+from firth.text import fold
+from trainer.reading.tables import is_quoted, numbered, width
 
 Item = TypeVar("Item")
 _COLUMN_NAME = re.compile(
     r"(word|term|token|item|product|concept|query|expected|related|target|label|class|category|text|sentence"
-    r"|question|review)s?[ _-]?([12ab]|id|item|word)?|w[12]|left|right|first|second",
+    r"|question|review)[ _-]?([1-4a-d]|id|item|word)?|w[12]|left|right|first|second",
     re.IGNORECASE,
 )
+_SECOND_NAME = re.compile("text|sentence|question|review|expected|related|target", re.IGNORECASE)
 _REMARK = re.compile(r"\s*(#(\s|#|$)|#\S*\s*$|```|sep=.$)")
 _SCORE_NAME = re.compile(r"(?!sd).*(score|sim|human|mean|average|rating|relatedness|gold|value)", re.IGNORECASE)
 
@@ -33,14 +34,16 @@ class _Table:
     def fail(self, line: int, cause: str) -> BadFile:
         return BadFile(f"{self.label}, line {line:,}: {cause}.")
 
-    def below_header(self) -> tuple[list[str], list[tuple[int, list[str]]]]:
-        """The header, if one of the first rows names its columns, and the rows after it."""
+    def below_header(self, is_data: Callable[[list[str]], bool]) -> tuple[list[str], list[tuple[int, list[str]]]]:
+        """The row that names the columns, if there is one above the data, and the rows after it or any title."""
         for at, (_, cells) in enumerate(self.rows[:10]):
-            if sum(map(bool, map(_COLUMN_NAME.fullmatch, cells))) >= 2 and all(_number(c) is None for c in cells):
+            names = sum(map(bool, map(_COLUMN_NAME.fullmatch, cells)))
+            if names >= 2 and all(_number(cell) is None for cell in cells):
                 return cells, self.rows[at + 1 :]
-            if len(cells) > 1 and len(cells) == len(self.rows[-1][1]) and self.rows[0][1][0][-1:] != ":":
-                break  # the data has begun, unless these are "Exported:" details
-        return [], self.rows
+            if is_data(cells) and not cells[0][1:].endswith(":"):  # as in "Exported:"
+                break
+        titled = len(self.rows) > 1 and len(self.rows[0][1]) == 1 and self.rows[1][0] > self.rows[0][0] + 1
+        return [], self.rows[titled and not is_data(self.rows[0][1]) :]
 
 
 def _table(path: Location, encoding: str, least: int) -> _Table:
@@ -52,8 +55,9 @@ def _table(path: Location, encoding: str, least: int) -> _Table:
     data = [line for line in lines.values() if not line.lstrip(' "').startswith(":")]
     for separator in filter("".join(data).__contains__, "\t;,|"):
         if sum(line.count(separator) >= least - 1 for line in data) > len(data) * 0.6:
-            quoted = is_quoted(data, separator)
-            rows = [(n, next(parse([line], separator, quoted))) for n, line in lines.items()]
+            rows = numbered(
+                ((n, line + "\n") for n, line in lines.items()), separator, is_quoted(data, separator), file.label
+            )
             return _Table(file.label, [(n, row[: width(row)]) for n, row in rows if any(row)], separator)
     return _Table(file.label, [(n, line.split()) for n, line in lines.items()], " ")
 
@@ -74,7 +78,8 @@ def _filled(items: list[Item], table: _Table, things: str) -> list[Item]:
 def analogies(path: Location, encoding: str) -> dict[str, list[list[str]]]:
     """The questions `a b c d` of each `: section`."""
     table, sections, name = _table(path, encoding, 4), dict[str, list[list[str]]](), "all"
-    for line, cells in table.below_header()[1]:
+    header, rows = table.below_header(lambda cells: len(cells) == 4 or cells[0].startswith(":"))
+    for line, cells in rows if all(map(_COLUMN_NAME.fullmatch, header)) else table.rows:
         if cells[0].startswith(":") and (len(cells) != 4 or cells[0] == ":"):
             sections.setdefault(name := " ".join(cells).removeprefix(":").strip(), [])
         elif len(cells) == 4 and all(cells):
@@ -88,8 +93,8 @@ def analogies(path: Location, encoding: str) -> dict[str, list[list[str]]]:
 def rated_pairs(path: Location, encoding: str) -> list[tuple[str, str, float]]:
     """Two words and a rating: the column that the header names, or else the first number after the words."""
     table = _table(path, encoding, 3)
-    header, rows = table.below_header()
-    rows = _filled(list(dropwhile(lambda row: len(row[1]) == 1 and table.separator != " ", rows)), table, "pairs")
+    header, rows = table.below_header(lambda cells: len(cells) > 2 and any(_number(cell) is not None for cell in cells))
+    _filled(rows, table, "pairs")
     usual = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
     whole = [cells for _, cells in rows if len(cells) == usual]
     numeric = [at for at in range(usual) if sum(_number(c[at]) is not None for c in whole) >= len(whole) / 2]
@@ -115,27 +120,32 @@ def related_pairs(path: Location, encoding: str) -> list[tuple[str, str]]:
 
 
 def labelled_texts(path: Location, encoding: str) -> list[tuple[str, str]]:
-    return _two_columns(_table(path, encoding, 2), "a label, a tab and a text", free_text=True)
+    rows = _two_columns(_table(path, encoding, 2), "a label, a tab and a text", free_text=True)
+    return [(fold(label), text) for label, text in rows]
 
 
 def _two_columns(table: _Table, expected: str, free_text: bool) -> list[tuple[str, str]]:
-    header, rows = table.below_header()
-    swapped = bool(header and re.match("text|sentence|question|review|expected|related|target", header[0], re.I))
-
-    def pairs() -> Iterator[tuple[str, str]]:
-        for line, cells in rows:
-            if len(cells) < 2 or not cells[0] or (len(cells) > 2 and (header or not free_text)):
-                raise table.fail(line, f"expected {expected}, not {table.separator.join(cells)[:60]!r}")
-            yield (cells[1], cells[0]) if swapped else (cells[0], f"{table.separator} ".join(cells[1:]))
-
-    return _filled(list(pairs()), table, "rows")
+    """The two columns that a header names, or the only two. Free text may hold the separator here and there."""
+    header, rows = table.below_header(lambda cells: len(cells) > 1)
+    named = [at for at, name in enumerate(header) if _COLUMN_NAME.fullmatch(name)]
+    first, second = sorted(named, key=lambda at: bool(_SECOND_NAME.match(header[at])))[:: len(named) - 1] or (0, 1)
+    joined = (
+        free_text and second == max(len(header) - 1, 1) and (bool(header) or any(len(cells) == 2 for _, cells in rows))
+    )
+    pairs = []
+    for line, cells in rows:
+        if len(cells) <= max(first, second) or not cells[first] or (len(cells) > max(len(header), 2) and not joined):
+            raise table.fail(line, f"expected {expected}, not {table.separator.join(cells)[:60]!r}")
+        pairs.append((cells[first], f"{table.separator} ".join(cells[second:]) if joined else cells[second]))
+    return _filled(pairs, table, "rows")
 
 
 def likely_task(path: Location) -> str:
-    rows = [cells for _, cells in _table(path, "utf-8", 2).rows]
+    if (pairs := _table(path, "utf-8", 2)).separator == "\t" and all(len(cells) <= 2 for _, cells in pairs.rows):
+        return "related"
+    rows = [cells for _, cells in _table(path, "utf-8", 3).rows]
     if any(cells[0].startswith(":") for cells in rows):
         return "analogy"
-    if sum(len(cells) == 2 for cells in rows) > len(rows) / 2:
-        return "related"
-    worded = sum(len(cells) == 4 and len({_number(cell) is None for cell in cells}) == 1 for cells in rows)
-    return "analogy" if worded > len(rows) / 2 else "similarity"
+    if sum(any(_number(cell) is not None for cell in cells[2:]) for cells in rows) > len(rows) / 2:
+        return "similarity"
+    return "analogy" if sum(len(cells) == 4 for cells in rows) > len(rows) / 2 else "related"

@@ -1,6 +1,8 @@
 """Structured input: JSON Lines, Parquet and Python objects, and how any record becomes documents."""
 
+import ast
 import io
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -57,9 +59,9 @@ def json_lines(file: File, options: Reading) -> Iterator[Row]:
                 raise BadFile(f"{file.label}, line {number:,}: expected one JSON object on each line.")
             yield number, [record]
             continue
-        names = names or wanted(options, list(record), file.label)
-        if len(seen) < 1000:
+        if len(seen) < 1000 and not record.keys() <= seen.keys():
             seen.update(dict.fromkeys(record))
+            names = wanted(options, list(seen), file.label)
         values = [record[name] if name in record else _loosely(record, name) for name in names]
         yield number, values
     for name in names if len(seen) < 1000 else ():
@@ -76,10 +78,20 @@ def _json_values(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(lines, first):
             if line and not line.isspace():
                 try:
-                    yield number, orjson.loads(line)
-                except orjson.JSONDecodeError as error:
+                    yield number, _json(line)
+                except json.JSONDecodeError as error:
                     hint = "JSON Lines has one whole value on each line; jq -c '.[]' converts an array"
                     raise BadFile(f"{file.label}, line {number:,}: not JSON ({error.msg}). {hint}.") from None
+
+
+def _json(line: str) -> Any:
+    try:
+        return orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        try:
+            return json.loads(line)  # Python writes NaN, which strict JSON lacks
+        except (ValueError, RecursionError):
+            raise error from None
 
 
 def parquet(file: File, options: Reading) -> Iterator[Row]:
@@ -125,10 +137,13 @@ def blocks(rows: Iterable[Row], label: str, options: Reading) -> Iterator[str | 
 
 
 def as_array(cell: str) -> Any:
-    """A table's cell, or the JSON array that it spells."""
+    """A table's cell, or the list that it spells in JSON or, as pandas writes it, in Python."""
     if cell.startswith("[") and cell.endswith("]"):
         with suppress(ValueError):
             return orjson.loads(cell)
+        with suppress(ValueError, SyntaxError):
+            if cell.startswith("['"):  # an array of NumPy's has no commas, and its strings would run together
+                return ast.literal_eval(re.sub(r"'\s+'", "', '", cell))
     return cell
 
 

@@ -185,7 +185,7 @@ def _inspect(source: Source, options: Reading) -> Source:
             raise BadFile(f"{file.label} {cause}.")
         return replace(source, skipped=True, warning=f"Skipping {file.label}: it {cause}.")
 
-    if is_hidden(file.member or ""):
+    if file.is_hidden_member:
         return refuse("is hidden")
     head = file.head()
     if head.startswith(b"PAR1") and (b"\0" in head or suffix == ".parquet"):

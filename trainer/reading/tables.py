@@ -36,9 +36,9 @@ def is_quoted(lines: list[str], separator: str) -> bool:
     try:
         list(parse(lines, separator, strict=True))
     except csv.Error as error:
-        # The lines may end inside a cell. That is no fault if other cells are properly quoted.
-        return "end of data" in str(error) and any(re.search(r'(^|\t)"[^"]*"(\t|$)', line) for line in lines)
-    return True
+        if "end of data" not in str(error):  # the lines may just end inside a cell
+            return False
+    return bool(re.search(r'(^|\t) *"([^"]|"")*+"(\t|$)', "\n".join(lines), re.MULTILINE))
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def _likely_header(lines: list[str], separators: str) -> tuple[_Header, float]:
             [(usual, count)] = widths.most_common(1)
             at = next(at for at, row in enumerate(rows) if len(row) == usual and any(row))
             share = count / widths.total() if usual > 1 else 0.5
-            found.append((_Header(separator, at, rows[at][: width(rows[at])]), share))
+            found.append((_Header(separator, at, rows[at]), share))
     return max(found, key=lambda pair: pair[1], default=(_Header(",", 0, []), 0))
 
 
@@ -79,7 +79,7 @@ def is_table(sample: str, options: Reading) -> bool:
         return all(map(str.isdecimal, options.field)) or bool(_named_header(lines, options.field, SEPARATORS))
     header, share = _likely_header(lines, SEPARATORS)
     rows = [line for line in lines[header.row + 1 :] if line]
-    if share < 0.9 or len(rows) < 2 or len(header.names) < 2 or lines[header.row] in rows:
+    if share < 0.9 or len(rows) < 2 or sum(map(bool, header.names)) < 2 or lines[header.row] in rows:
         return False
     if header.separator == "\t":  # tabs between single tokens may just be spaces
         return options.tokenizer != "whitespace" or " " in sample
@@ -88,41 +88,54 @@ def is_table(sample: str, options: Reading) -> bool:
 
 
 def rows(file: File, options: Reading) -> Iterator[Row]:
-    """The wanted cells of each row. Numbers that are not names choose columns in a table without a header."""
+    """The wanted cells of each row. Small numbers choose columns in a table that has no header."""
     blocks = line_blocks(decode(file.chunks(), file.label, options.encoding), file.label, LONGEST_RECORD)
     lines = (line + "\n" for _, block in blocks for line in block)
     head = list(islice(lines, 200))
     if not any(map(str.strip, head)):
         return
     header, places = _layout(head, file.label, options)
-    read = 0
+    table = numbered(enumerate(chain(head, lines), 1), header.separator, is_quoted(head, header.separator), file.label)
+    columns, needed = len(header.names), max(places) + 1
+    for line, row in islice(table, header.row + 1, None):
+        if not any(row) or (row[:columns] == header.names and not row[0].isdecimal()):  # joined files repeat it
+            continue
+        if columns == 1:
+            row = [f"{header.separator} ".join(row[: width(row)])]
+        elif len(row) != columns and (len(row) < needed or width(row) > columns):
+            raise _bad_row(file.label, line, f"{width(row)} cells under {columns} columns")
+        yield line, [as_array(row[column]) for column in places]
 
-    def counted() -> Iterator[str]:
-        nonlocal read
-        for read, line in enumerate(chain(head, lines), 1):  # noqa: B007
+
+def numbered(
+    lines: Iterable[tuple[int, str]], separator: str, quoted: bool, label: str
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row of numbered lines, with the number of the line on which it starts."""
+    numbers: list[int] = []
+
+    def noted() -> Iterator[str]:
+        for number, line in lines:
+            numbers.append(number)
             yield line
 
-    table = parse(counted(), header.separator, is_quoted(head, header.separator), strict=True)
-    columns, needed, line = len(header.names), max(places) + 1, 1
     try:
-        for at, row in enumerate(table):
-            if at > header.row and any(row) and row[:columns] != header.names:
-                if columns == 1:
-                    row = [f"{header.separator} ".join(row[: width(row)])]
-                elif len(row) != columns and (len(row) < needed or width(row) > columns):
-                    raise csv.Error(f"{width(row)} cells under {columns} columns")
-                yield line, [as_array(row[column]) for column in places]
-            line = read + 1
+        for row in parse(noted(), separator, quoted, strict=True):
+            yield numbers[0], row
+            numbers.clear()
     except csv.Error as error:
-        raise BadFile(f"{file.label}, line {line:,}: {error}. Check the row's quotes and separators.") from None
+        raise _bad_row(label, numbers[0], str(error)) from None
+
+
+def _bad_row(label: str, line: int, cause: str) -> BadFile:
+    return BadFile(f"{label}, line {line:,}: {cause}. Check the row's quotes and separators.")
 
 
 def _layout(head: list[str], label: str, options: Reading) -> tuple[_Header, list[int]]:
-    separators = SEPARATORS if plain_suffix(label) == ".csv" else "\t" + SEPARATORS
+    separators = SEPARATORS if plain_suffix(label) == ".csv" else "\t,;|"
     likely, _ = _likely_header(head, separators)
     names = wanted(options, likely.names, label)
-    if all(map(str.isdecimal, names)):
-        numbers = [str(number) for number in range(1, len(likely.names) + 1)]
+    numbers = [str(number) for number in range(1, len(likely.names) + 1)]
+    if options.field and {*names} <= {*numbers}:
         header = _Header(likely.separator, likely.row - 1, numbers)
     else:
         header = _named_header(head, names, separators) or likely
