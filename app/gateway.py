@@ -8,14 +8,13 @@ import hmac
 import os
 import re
 import time
-from collections import OrderedDict
-from collections.abc import Hashable
 from functools import cache
 from typing import Any
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import logs, metrics
+from app.cache import AnswerCache
 from app.catalog import Catalog
 from app.pools import Overloaded
 from app.replies import own_path, refusal
@@ -23,7 +22,6 @@ from app.settings import MAX_BODY, Settings
 
 OPEN = re.compile(r"/(healthz|readyz|docs|static/.*)?")
 CACHED = {"/neighbors", "/analogy", "/similarity", "/vector", "/odd-one-out", "/vocabulary", "/projection"}
-LARGEST_CACHED = 8192
 BODY_SECONDS = 30
 _REQUEST_ID = re.compile(rb"[\w.:=-]{1,128}")
 _METHODS = {"GET", "HEAD", "POST", "OPTIONS"}
@@ -39,7 +37,7 @@ class Gateway:
     def __init__(self, app: ASGIApp, catalog: Catalog, settings: Settings) -> None:
         self._app, self._catalog, self._settings = app, catalog, settings
         self._key = (settings.api_key or "").strip().encode()
-        self._answers: OrderedDict[Hashable, tuple[list[tuple[bytes, bytes]], bytes]] = OrderedDict()
+        self._cache = AnswerCache(settings.cache_size)
         self._active = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -81,15 +79,14 @@ class Gateway:
             raise _Refused(503, Overloaded.code, str(Overloaded()))
 
     async def _answer(self, scope: Scope, path: str, body: bytes, receive: Receive, send: Send) -> None:
-        """Answer from the cache or the app. A change of any live version makes all earlier keys stale."""
-        key = None
+        key, generation = None, self._catalog.now.generation
         if self._settings.cache_size and path in CACHED and len(body) + len(scope["query_string"]) < 2048:
-            key = (self._catalog.now.generation, scope["method"], path, scope["query_string"], body)
-            if hit := self._answers.get(key):
-                self._answers.move_to_end(key)
+            key = b"%b %b %b %b" % (scope["method"].encode(), path.encode(), scope["query_string"], body)
+            if answer := self._cache.get(generation, key):
                 metrics.CACHE_HITS.inc()
-                await send({"type": "http.response.start", "status": 200, "headers": hit[0]})
-                return await send({"type": "http.response.body", "body": hit[1]})
+                headers = [_JSON, (b"content-length", b"%d" % len(answer))]
+                await send({"type": "http.response.start", "status": 200, "headers": headers})
+                return await send({"type": "http.response.body", "body": answer})
         unread, sent = [{"type": "http.request", "body": body}], list[Message]()
 
         async def replay() -> Message:
@@ -102,10 +99,8 @@ class Gateway:
         if body:  # every body is JSON, also when it comes from a plain `curl -d`
             scope["headers"] = [_JSON, *(header for header in scope["headers"] if header[0] != _JSON[0])]
         await self._app(scope, replay, send_and_keep if key else send)
-        if len(sent) == 2 and sent[0]["status"] == 200 and len(sent[1]["body"]) <= LARGEST_CACHED:
-            self._answers[key] = sent[0]["headers"], sent[1]["body"]
-            if len(self._answers) > self._settings.cache_size:
-                self._answers.popitem(last=False)
+        if key and len(sent) == 2 and sent[0]["status"] == 200:
+            self._cache.put(generation, key, sent[1]["body"])
         return None
 
     def _record(self, scope: Scope, path: str, status: int, seconds: float, request_id: bytes) -> None:

@@ -24,7 +24,7 @@ class Settings(Options):
     root_path: str = option("", "The path prefix that a proxy strips, such as /vectors.")
     api_key: str | None = field(default=None, repr=False, metadata={"help": "Require this bearer token."})
     cors_origins: str = option("", "Origins that browsers may call from, separated by commas.")
-    cache_size: int = option(10_000, "Answers that each worker remembers; 0 is off.", 0)
+    cache_size: int = option(50_000, "Answers that each worker remembers; 0 is off.", 0)
     pinned_mb: int = option(4000, "Megabytes of versions that are not live, loaded on demand.", 0)
     poll_seconds: float = option(0.5, "How often to look for new live versions.", 0.01)
     max_requests: int = option(256, "Requests in progress in a worker, past which it answers 503.", 1)

@@ -1,5 +1,6 @@
 """Turn whole texts into a model's word ids, and those into one vector each."""
 
+import re
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, filterfalse
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from firth.model import Model
 
 SMOOTHING = 1e-3
-BATCH, REMEMBERED_BYTES = 1 << 17, 16 << 20
+BATCH, REMEMBERED_BYTES = 1 << 16, 16 << 20
+_PIECE = re.compile(rf"(?s).{{1,{BATCH}}}\S*")
 _PACK = struct.Struct("i").pack
 
 
@@ -63,29 +65,35 @@ class Embedder:
 
     def read(self, texts: Iterable[str]) -> Iterator[Ints]:
         """The ids of each text's known words and phrases."""
-        batch, size = [], 0
+        batch, size = list[str](), 0
         for text in texts:
             if not isinstance(text, str):
                 raise InvalidInput(f"A text must be a string, not a {type(text).__name__}.")
-            batch.append(text.split())
-            if (size := size + len(text) + 1) > BATCH:
-                yield from self._read_batch(batch)
+            if size + len(text) > BATCH:
+                yield from map(self._joined, self._pack(batch))
                 batch, size = [], 0
-        yield from self._read_batch(batch)
+            if len(text) > BATCH:  # in pieces, since each step holds up other threads
+                yield self._joined(b"".join(self._pack([piece[0]])[0] for piece in _PIECE.finditer(text)))
+            else:
+                batch.append(text)
+                size += len(text) + 1
+        yield from map(self._joined, self._pack(batch))
 
-    def _read_batch(self, texts: list[list[str]]) -> Iterator[Ints]:
-        known = self._runs  # another thread may replace it meanwhile
-        if new := list(set(filterfalse(known.__contains__, chain.from_iterable(texts)))):
+    def _pack(self, texts: list[str]) -> list[bytes]:
+        known, runs = self._runs, [text.split() for text in texts]  # another thread may replace the first
+        if new := list(set(filterfalse(known.__contains__, chain.from_iterable(runs)))):
             known.update(zip(new, self._read_runs(new), strict=True))
             self._remembered += sum(map(len, new)) + 100 * len(new)
             if self._remembered > REMEMBERED_BYTES:
                 self._runs, self._remembered = {}, 0
-        for runs in texts:
-            ids: Ints = np.frombuffer(b"".join(map(known.__getitem__, runs)), np.int32)
-            for merges in self._merges:
-                ids = merges.apply(ids)
-                ids = ids[ids != ABSORBED]
-            yield ids[(ids >= 0) & (ids < len(self._words))] if self._merges else ids
+        return [b"".join(map(known.__getitem__, each)) for each in runs]
+
+    def _joined(self, packed: bytes) -> Ints:
+        ids: Ints = np.frombuffer(packed, np.int32)
+        for merges in self._merges:
+            ids = merges.apply(ids)
+            ids = ids[ids != ABSORBED]
+        return ids[(ids >= 0) & (ids < len(self._words))] if self._merges else ids
 
     def _read_runs(self, runs: list[str]) -> Iterator[bytes]:
         """Each run's ids as bytes, which join quickly. An unknown word is -1 where it can part a phrase."""

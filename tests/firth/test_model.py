@@ -129,7 +129,7 @@ def test_arrays_are_read_only(starter):
 def test_embed_is_a_weighted_mean_that_ignores_its_batch():
     model = firth.Model(["the", "cat", "Sweden", "c++"], np.eye(4) * 3, [9000, 900, 90, 10])
     weights = 1e-3 / (1e-3 + model.counts / 10_000)
-    texts = ["The cat, cat (Sweden), c++ zzz", "zzz", "", "the cat " * 5000]
+    texts = ["The cat, cat (Sweden), c++ zzz", "zzz", "", "the cat " * 50_000]
     expected = [units(weights * [1, 2, 1, 1]), [0] * 4, [0] * 4, units(weights * [1, 1, 0, 0])]
     np.testing.assert_allclose(model.embed(texts), expected, atol=1e-6)
     np.testing.assert_allclose(model.embed(texts, weighted=False)[0], units([1, 2, 1, 1]), atol=1e-6)
