@@ -127,4 +127,4 @@ class Update(Running):
     new_words_only: bool = option(False, "Keep every old vector, and place new words from their contexts.")
     min_count: int | None = option(None, "Admit new words seen this often. Default: the parent's, else 5.", 1)
     epochs: int | None = option(None, "Passes over the new text. Default: as for the two corpora together.", 1, 10_000)
-    learning_rate: float | None = option(None, "Default: the first rate, lowered if the new text is small.", 1e-12)
+    learning_rate: float | None = option(None, "Default: the parent's.", 1e-12)

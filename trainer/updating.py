@@ -47,12 +47,12 @@ def update(model: Model, corpus: Corpus | Paths, *, progress: Report | None = No
             stranded = place(text, importance(counts, len(rows)), new, matrices, work)
         state = state and TrainingState(matrices[-2], matrices[-1], state.mean)
         if continues and state and counts is not None:
-            child = _continue(model, replace(text, counts=counts), state, stranded, settings, work)
+            child = _continue(model, text, counts, state, stranded, settings, work)
         else:
             child = _frozen(model, text, counts, matrices[0], state, stranded)
     added = len(child) - len(model)
     log.info("Read %s tokens, and added %s words.", f"{text.summary['tokens']:,}", f"{added:,}")
-    record = {"continued": continues, "new_words": added, "first_learning_rate": _first_rate(model)}
+    record = {"continued": continues, "new_words": added}
     parent = model.manifest.label if model.name else None
     used = child.manifest.settings | {"min_count": min_count, "max_words": None}
     manifest = replace(child.manifest, settings=used, parent=parent, update=record, credit=model.manifest.credit)
@@ -82,25 +82,15 @@ def _extended(matrix: Floats, rows: Ints) -> Floats:
     return result
 
 
-def _first_rate(model: Model) -> float | None:
-    return (model.manifest.update or {}).get("first_learning_rate") or model.manifest.settings.get("learning_rate")
-
-
 def _continue(
-    model: Model, text: Encoded, state: TrainingState, stranded: Mask, settings: Update, work: Workspace
+    model: Model, text: Encoded, counts: Ints, state: TrainingState, stranded: Mask, settings: Update, work: Workspace
 ) -> Model:
-    """New text moves the vectors in proportion to its share of all the text."""
-    share = min(text.summary["tokens"] / text.counts.sum(), 1)
-    rate = float(f"{(_first_rate(model) or 0) * share**0.5:.2g}")
     noise = np.random.default_rng(settings.seed).random((stranded.sum(), model.dimensions)) - 0.5
     state.word[stranded] = noise / model.dimensions
-    changed: dict[str, Any] = {
-        "epochs": settings.epochs,
-        "learning_rate": settings.learning_rate or rate,
-        "seed": settings.seed,
-    }
-    used = Word2Vec(**model.manifest.settings | changed)
-    return to_model(text, word2vec.fit(text, used, work, state), work)
+    rate = settings.learning_rate or model.manifest.settings["learning_rate"]
+    changed: dict[str, Any] = {"epochs": settings.epochs, "learning_rate": rate, "seed": settings.seed}
+    whole, start = replace(text, counts=counts), word2vec.Start(state, text.counts / counts)
+    return to_model(whole, word2vec.fit(whole, Word2Vec(**model.manifest.settings | changed), work, start), work)
 
 
 def _frozen(

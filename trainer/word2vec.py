@@ -3,6 +3,7 @@
 import logging
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,18 @@ log = logging.getLogger("firth")
 RATES = {"skip-gram": 0.06, "cbow": 0.1}
 
 
-def fit(corpus: Encoded, settings: Word2Vec, work: Workspace, start: TrainingState | None = None) -> Fit:
+class Start(NamedTuple):
+    """Where an update starts from.
+
+    Training on new text alone forgets the old. So each row keeps only `novelty` of its change: the
+    share of its word's occurrences that are in the new text.
+    """
+
+    state: TrainingState
+    novelty: Floats
+
+
+def fit(corpus: Encoded, settings: Word2Vec, work: Workspace, start: Start | None = None) -> Fit:
     """Train from random vectors, or go on from `start`."""
     sample = default_sample(corpus.counts) if settings.sample is None else settings.sample
     plan = _plan(corpus.stream, corpus.counts, settings, sample)
@@ -30,7 +42,7 @@ def fit(corpus: Encoded, settings: Word2Vec, work: Workspace, start: TrainingSta
     descent = Descent(plan, size, 1 if work.workers else work.threads)
     word, context = descent.matrices
     if start:
-        word[:], context[:] = start.word, start.context
+        word[:], context[:] = start.state.word, start.state.context
     else:
         random = np.random.default_rng(settings.seed)
         for block in row_blocks(word):
@@ -51,10 +63,15 @@ def fit(corpus: Encoded, settings: Word2Vec, work: Workspace, start: TrainingSta
         run_on_workers(plan, descent.matrices, work, watch)
     else:
         descent.run(range(plan.jobs), watch)
+    if start:
+        for matrix, old in ((word, start.state.word), (context, start.state.context)):
+            matrix -= old
+            matrix *= start.novelty[:, None].astype(np.float32)
+            matrix += old
     vectors = output(word, context, settings.vectors)
     if not np.isfinite(own_mean := vectors.mean(axis=0, dtype=np.float64)).all():
         raise Diverged.during(plan.epochs, plan.rate)
-    mean = start.mean if start else own_mean.astype(np.float32)
+    mean = start.state.mean if start else own_mean.astype(np.float32)
     vectors -= mean
     used = replace(settings, epochs=plan.epochs, sample=sample, learning_rate=plan.rate)
     return Fit(vectors, used, loss, TrainingState(word, context, mean))
