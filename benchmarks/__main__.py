@@ -22,7 +22,8 @@ parser.add_argument("--data", type=Path, required=True, help="laid out as docs/p
 parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "firth-benchmarks"), help="kept for reuse")
 parser.add_argument("--glove", type=Path, help="the folder of Stanford GloVe's four programs")
 parser.add_argument("--pword2vec", type=Path, help="the pWord2Vec program")
-parser.add_argument("--no-peers", action="store_true", help="skip the slow training peers, while tuning")
+parser.add_argument("--no-peers", action="store_true", help="skip the peers that take minutes, while tuning")
+parser.add_argument("--seeds", type=int, default=3, help="how many runs a median is taken over")
 options = parser.parse_args()
 for name in options.cases:
     print(f"\n## {name}: {CASES[name].__doc__}", flush=True)

@@ -98,6 +98,7 @@ class Bench:
         self.options, self.data, self.work = options, options.data.absolute(), options.work.absolute()
         self.work.mkdir(parents=True, exist_ok=True)
         self.store = firth.Store(self.work / "store")
+        self.seeds = range(1, options.seeds + 1)
         self.analogies = self.data / "analogy/questions-words.txt"
         os.environ["FIRTH_STORE"] = str(self.store)
 
@@ -152,10 +153,10 @@ class Bench:
         scores = trainer.evaluate(model, analogy=self.analogies, similarity=pairs, top=30_000)
         return [score.score or 0.0 for score in scores]
 
-    def three_seeds(self, name, method, *arguments):
+    def over_seeds(self, name, method, *arguments):
         """Show medians, and return the median seconds."""
         rows = []
-        for seed in (1, 2, 3):
+        for seed in self.seeds:
             run, model = self.train(method, *arguments, "--seed", seed)
             rows.append([run.seconds, run.megabytes, *self.quality(model)])
         seconds, megabytes, *quality = np.median(rows, axis=0).tolist()

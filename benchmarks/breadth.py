@@ -22,13 +22,13 @@ def _baskets():
 
 
 def _training(bench):
-    tiny, medium = (bench.recut(f"third-{n}.txt", bench.part(3), 1000, n) for n in (50_000, 1_000_000))
+    tiny, medium = (bench.recut(f"third-{n}.txt", bench.part(3), 1000, n) for n in (50_000, 500_000))
     shapes = {
         "50,000 tokens": (tiny,),
-        "1M tokens in lines of 3": (bench.recut("threes.txt", bench.part(3), 3, 1_000_000), "--epochs", 5),
+        "500,000 tokens in lines of 3": (bench.recut("threes.txt", bench.part(3), 3, 500_000), "--epochs", 5),
         "200,000 baskets": (bench.file("baskets.txt", _baskets), "--tokenizer", "whitespace", "--epochs", 5),
-        **{f"1M tokens, {n} dimensions": (medium, "--dimensions", n, "--epochs", 5) for n in (25, 1000)},
-        **{f"1M tokens, window {n}": (medium, "--window", n, "--epochs", 5) for n in (2, 15)},
+        **{f"500,000 tokens, {n} dimensions": (medium, "--dimensions", n, "--epochs", 5) for n in (25, 1000)},
+        **{f"500,000 tokens, window {n}": (medium, "--window", n, "--epochs", 5) for n in (2, 15)},
     }
     for name, (corpus, *flags) in shapes.items():
         for architecture in ("skip-gram", "cbow"):

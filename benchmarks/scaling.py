@@ -6,11 +6,11 @@ from tests.support import dask_cluster
 
 def cluster(bench):
     """Skip-gram on three parts: two local threads, then 2 and 8 one-thread workers."""
-    local = bench.three_seeds("two local threads", "word2vec", *bench.parts)
+    local = bench.over_seeds("two local threads", "word2vec", *bench.parts)
     for workers in (2, 8):
         with dask_cluster(workers) as scheduler:
             flags = "--scheduler", scheduler.address, "--scratch", bench.work
-            seconds = bench.three_seeds(f"{workers} workers", "word2vec", *bench.parts, *flags)
+            seconds = bench.over_seeds(f"{workers} workers", "word2vec", *bench.parts, *flags)
         show("  speed against two local threads", local / seconds)
 
 

@@ -35,7 +35,7 @@ def _peer(bench, name, ours, seconds, model):
 
 
 def _word2vec(bench, name, corpus, *flags):
-    ours = bench.three_seeds(name, "word2vec", corpus, *flags)
+    ours = bench.over_seeds(name, "word2vec", corpus, *flags)
     if not bench.options.no_peers:
         _peer(bench, "gensim", ours, *gensim_like(bench, corpus, bench.store.load("run")))
     return ours
@@ -51,7 +51,7 @@ def skip_gram(bench):
         run = timed(program, "-train", bench.tokenized(bench.part(1)), "-output", output, *tuned)
         _peer(bench, "pWord2Vec", ours, run.seconds, firth.read_vectors(output))
     for flag in ("--subwords", "--phrases"):
-        bench.three_seeds(f"skip-gram {flag}", "word2vec", bench.part(1), flag)
+        bench.over_seeds(f"skip-gram {flag}", "word2vec", bench.part(1), flag)
     show("  phrases found", {word: word in bench.store.load("run") for word in ("new_york", "united_states", "of_the")})
 
 
@@ -69,9 +69,9 @@ def small_texts(bench):
 
 def glove(bench):
     """Part 1 at the defaults, and beside Stanford's programs at their settings."""
-    bench.three_seeds("GloVe", "glove", bench.part(1))
+    bench.over_seeds("GloVe", "glove", bench.part(1))
     same = ("--window", 10, "--x-max", 10, "--epochs", 15, "--sample", 0)
-    ours = bench.three_seeds("GloVe, Stanford's settings", "glove", bench.part(1), *same)
+    ours = bench.over_seeds("GloVe, Stanford's settings", "glove", bench.part(1), *same)
     if programs := bench.options.glove:
         script = f"""
             "$0/vocab_count" -min-count 5 < "$1" > vocab.txt
@@ -93,12 +93,12 @@ def lsa(bench):
     from trainer.cooccurrence import Cells
 
     corpus, output = bench.part(1), bench.work / "peer.bin"
-    bench.three_seeds("LSA, passages", "lsa", corpus)
-    ours = bench.three_seeds("LSA, whole documents, tf-idf", "lsa", corpus, "--passage", 0, "--weighting", "tf-idf")
+    bench.over_seeds("LSA, passages", "lsa", corpus)
+    ours = bench.over_seeds("LSA, whole documents, tf-idf", "lsa", corpus, "--passage", 0, "--weighting", "tf-idf")
     run = timed(sys.executable, "-m", "benchmarks.peers", "lsa", bench.tokenized(corpus), output, 100)
     _peer(bench, "TfidfVectorizer + TruncatedSVD", ours, run.seconds, firth.read_vectors(output))
 
-    ours = bench.three_seeds("LSA, window", "lsa", corpus, "--context", "window")
+    ours = bench.over_seeds("LSA, window", "lsa", corpus, "--context", "window")
     with workspace(THREADS, None) as work:
         encoded = encode(trainer.Corpus(corpus), work)
         encoded = encoded.with_words(work, encoded.frequent(5))
@@ -116,22 +116,22 @@ def threads(bench):
 
     def stage(count):
         times = []
-        settings = trainer.Word2Vec(threads=count, epochs=3)
+        settings = trainer.Word2Vec(threads=count, epochs=2)
         trainer.train(bench.part(1), settings, progress=lambda p: p.stage == "Training" and times.append(time.time()))
         return times[-1] - times[0]
 
     show("two threads against one", float(np.median([stage(1) / stage(2) for _ in range(3)])))
     for count in (16, 64):
-        bench.three_seeds(f"--threads {count}", "word2vec", bench.part(1), "--threads", count)
+        bench.over_seeds(f"--threads {count}", "word2vec", bench.part(1), "--threads", count)
     for method in ("word2vec", "glove", "lsa"):
         waits = []
-        for delay in (1, 2, 3, 4):
+        for delay in (0.5, 2, 4):
             with process(FIRTH, "train", method, *bench.parts, "--name", "stopped") as child:
                 wait_for(lambda: "Reading" in child.log())
-                time.sleep(2 * delay - 1)
+                time.sleep(delay)
                 child.send_signal(signal.SIGINT)
                 waits.append(clock(child.wait, 1))
-        versus(f"Ctrl-C during {method}, the slowest of four", max(waits))
+        versus(f"Ctrl-C during {method}, the slowest of three", max(waits))
 
 
 def reading(bench):
@@ -161,9 +161,8 @@ def growth(bench):
 
     text = bench.part(1).read_bytes
     line("skip-gram, part 1", "word2vec", bench.part(1))
-    line("ten times, --min-count 50", "word2vec", *[bench.part(1)] * 10, "--min-count", 50)
     one_line = bench.file("line.txt", lambda: [text().replace(b"\n", b" ")] * 10)
-    line("the same as one 1 GB line", "word2vec", one_line, "--min-count", 50)
+    line("ten times, as one 1 GB line, --min-count 50", "word2vec", one_line, "--min-count", 50)
     line(
         "10 million lines of five words",
         "word2vec",
@@ -172,7 +171,6 @@ def growth(bench):
         15,
     )
     for method, *flags in (
-        ("word2vec",),
         ("word2vec", "--architecture", "cbow"),
         ("glove",),
         ("lsa",),

@@ -10,7 +10,7 @@ from benchmarks.bench import FIRTH, THREADS, show, timed
 def updates(bench):
     """Part 1 updated with part 2 and with 100 sentences; 500 hidden words; two seeds aligned."""
     rows, sentences = [], bench.part(3).read_text("utf-8")[:100_000].split(". ")[:100]
-    for seed in (1, 2, 3):
+    for seed in bench.seeds:
         alone, _ = bench.train("word2vec", bench.part(2), "--seed", seed)
         _, parent = bench.train("word2vec", bench.part(1), "--seed", seed)
         run = timed(FIRTH, "update", "run", bench.part(2), "--threads", THREADS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -10,7 +11,13 @@ from trainer.kernels.word2vec import trust
 from trainer.sgd import Descent, Plan
 from trainer.workspace import Saved, Workspace, discard
 
-ROUNDS_PER_WORKER = 5
+ROUNDS, ROUNDS_PER_WORKER = 48, 5
+
+
+def _rounds(jobs: int, workers: int) -> list[range]:
+    """Copies drift apart fastest at the start, while the rate is high, so the early rounds are shorter."""
+    edges = np.linspace(0, 1, max(ROUNDS, ROUNDS_PER_WORKER * workers) + 1) ** 1.3 * jobs // workers * workers
+    return list(starmap(range, pairwise(sorted({*map(int, edges), jobs}))))
 
 
 def run_on_workers(plan: Plan, matrices: Floats, work: Workspace, watch: Callable[[Floats], None]) -> None:
@@ -19,8 +26,8 @@ def run_on_workers(plan: Plan, matrices: Floats, work: Workspace, watch: Callabl
     shares = list(spans(matrices.shape[1], -(-matrices.shape[1] // workers)))
     model = [work.scratch.save(f"model-{at}", *matrices[:, rows]) for at, rows in enumerate(shares)]
     tally = np.zeros((plan.epochs, 3))
-    for span in spans(plan.jobs, max(-(-plan.jobs // (ROUNDS_PER_WORKER * workers)), workers)):
-        jobs = [range(first, span.stop, workers) for first in range(span.start, span.stop)[:workers]]
+    for span in _rounds(plan.jobs, workers):
+        jobs = [span[first::workers] for first in range(min(workers, len(span)))]
         copies, tallies = zip(*work.executor.map(partial(_train, plan, model, shares, threads), jobs), strict=True)
         merged = list(
             work.executor.map(partial(_merge, span.start), range(len(shares)), model, list(zip(*copies, strict=True)))
