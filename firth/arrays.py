@@ -10,6 +10,9 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
+DECIMALS = 7
+"""Cosines are rounded to this, so that equal directions tie exactly and none leaves [-1, 1]."""
+
 
 def spans(total: int, step: int) -> Iterator[slice]:
     """Cut 0..total into slices of at most `step`."""
@@ -47,9 +50,8 @@ def lengths(matrix: Floats) -> Floats:
 
 
 def cosines(rows: Floats, units: Floats) -> Floats:
-    """Cosines to 7 decimals, so that equal directions tie exactly and none leaves [-1, 1]."""
     rows = rows.astype(np.float64)
-    return np.rint(np.vecdot(rows, units) * 1e7 / (np.sqrt(np.vecdot(rows, rows)) + 1e-300)) / 1e7
+    return np.rint(np.vecdot(rows, units) * 10.0**DECIMALS / (np.sqrt(np.vecdot(rows, rows)) + 1e-300)) / 10.0**DECIMALS
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

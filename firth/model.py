@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from firth.arrays import Floats, Ints, cosines, lengths, nonzero, read_only, spans, unit
+from firth.arrays import DECIMALS, Floats, Ints, cosines, lengths, nonzero, read_only, spans, unit
 from firth.embedding import Embedder
 from firth.errors import InvalidInput, UnknownWord, ZeroVector
 from firth.manifest import Manifest
@@ -20,6 +20,8 @@ from firth.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from firth.spelling import Speller
+
+RECENT_WORDS = 1 << 15
 
 
 class Resolution(NamedTuple):
@@ -76,6 +78,7 @@ class Model:
         self.training_state = training_state
         self.name, self.version = self.manifest.name, self.manifest.version
         self.dimensions: int = self.vectors.shape[1]
+        self._recent: dict[str, int] = {}
 
     def replace(self, **changes: Any) -> "Model":
         """A model like this one, with some of the constructor's arguments changed."""
@@ -105,8 +108,15 @@ class Model:
         """The row of a word, as given or else in another case, Unicode form or spacing."""
         if not isinstance(word, str):
             raise InvalidInput(f"A word must be a string, not {word!r}.")
-        found = self.words.find(word, forgiving=self.tokenizer.kind != "whitespace")
-        return self.words.find("_".join(word.split())) if found is None and self.phrases else found
+        if (found := self._recent.get(word)) is None:
+            found = self.words.find(word, forgiving=self.tokenizer.kind != "whitespace")
+            if found is None and self.phrases:
+                found = self.words.find("_".join(word.split()))
+            if found is not None and len(word) < 50:
+                if len(self._recent) >= RECENT_WORDS:
+                    self._recent.clear()
+                self._recent[word] = found
+        return found
 
     def resolve(self, words: Iterable[str], guess: bool = False) -> Resolution:
         """What queries make of these words."""
@@ -133,6 +143,8 @@ class Model:
     # Vectors
 
     def vector(self, word: str, unit: bool = False, guess: bool = False) -> Floats:
+        if not unit and (at := self.find(word)) is not None:
+            return self.vectors[at].astype(np.float32)
         [vector] = self.vectors_of([word], unit, guess)
         if vector is None:
             raise UnknownWord([word], self.manifest.label, self.suggest)
@@ -156,7 +168,7 @@ class Model:
 
     def similarity(self, a: str, b: str, guess: bool = False) -> float:
         _, units = self._require([a, b], guess)
-        return float(cosines(units[0], units[1]))
+        return round(float(units[0] @ units[1]), DECIMALS)
 
     def similarities(self, pairs: Iterable[Sequence[str]], guess: bool = False) -> list[float | None]:
         units = unit(self._look_up([word for a, b in pairs for word in (a, b)], guess).vectors)

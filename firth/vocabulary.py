@@ -56,6 +56,10 @@ class Vocabulary(Sequence[str]):
     def _entries(self) -> memoryview:
         return self.table.data
 
+    @cached_property
+    def _initials(self) -> Ints:
+        return self.text[self._starts[:-1]]
+
     def __len__(self) -> int:
         return len(self._start) - 1
 
@@ -107,7 +111,10 @@ class Vocabulary(Sequence[str]):
 
     def starting_with(self, prefix: str) -> Ints:
         """The ids of the words that start with exactly `prefix`, in order."""
-        ids = np.arange(0 if "\n" in prefix else len(self))
-        for offset, byte in enumerate(prefix.encode(errors="surrogatepass")):
+        if not prefix or "\n" in prefix:
+            return np.arange(0 if prefix else len(self))
+        first, *rest = prefix.encode(errors="surrogatepass")
+        ids = np.flatnonzero(self._initials == first)
+        for offset, byte in enumerate(rest, 1):
             ids = ids[self.text[self._starts[ids] + offset] == byte]
         return ids

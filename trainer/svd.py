@@ -4,6 +4,7 @@ import functools
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg import lapack
 from threadpoolctl import threadpool_limits
 
 from firth.arrays import Floats, row_blocks
@@ -49,17 +50,22 @@ def truncated_svd(
         for done in range(passes - 1):
             work.report(Progress("Factorising", done, passes))
             image = gram(basis)
-            values, axes = _spectrum(_inner(image, image, work))
-            _multiply(image, axes * _inverse_root(values, 1e-13), basis, work)
+            _multiply(image, _orthonormaliser(_inner(image, image, work)), basis, work)
         # Nyström: with Y = Mᵀ M Q, the matrix F = Y (Qᵀ Y)^-½ has F Fᵀ ≈ Mᵀ M, which gains half a pass.
         image = gram(basis)
         values, axes = _spectrum(_inner(basis, image, work))
-        whiten = axes * _inverse_root(values, 1e-7)
+        whiten = axes * _inverse_root(values)
         squares, axes = _spectrum(whiten.T @ _inner(image, image, work) @ whiten)
-        _multiply(image, whiten @ axes * _inverse_root(squares, 1e-7), basis, work)
+        _multiply(image, whiten @ axes * _inverse_root(squares), basis, work)
     work.report(Progress("Factorising", passes, passes))
     vectors = basis[:, :rank]
     return vectors * np.where(vectors.sum(axis=0) < 0, np.float32(-1), np.float32(1)), np.sqrt(squares[:rank])
+
+
+def _orthonormaliser(gram: Floats) -> Floats:
+    """R⁻¹ of a Cholesky QR. The shift lets it pass over directions that the matrix lacks."""
+    shifted = gram + (1e-13 * gram.trace() + 1e-30) * np.eye(len(gram))
+    return lapack.dtrtri(lapack.dpotrf(shifted)[0])[0]
 
 
 def _spectrum(symmetric: Floats) -> tuple[Floats, Floats]:
@@ -67,9 +73,9 @@ def _spectrum(symmetric: Floats) -> tuple[Floats, Floats]:
     return np.maximum(values[::-1], 0), axes[:, ::-1]
 
 
-def _inverse_root(values: Floats, tolerance: float) -> Floats:
+def _inverse_root(values: Floats) -> Floats:
     """1/√value, or 0 for a direction that is only rounding error."""
-    return (values > values[0] * tolerance) / np.sqrt(values + 1e-300)
+    return (values > values[0] * 1e-7) / np.sqrt(values + 1e-300)
 
 
 def _inner(a: Floats, b: Floats, work: Workspace) -> Floats:
@@ -79,7 +85,8 @@ def _inner(a: Floats, b: Floats, work: Workspace) -> Floats:
         left = a[block].astype(np.float64)
         return left.T @ (left if a is b else b[block].astype(np.float64))
 
-    return functools.reduce(np.add, work.pool.map(product, row_blocks(a, max(1 << 18, 8 * a.shape[1] ** 2))))
+    size = min(max(1 << 18, 8 * a.shape[1] ** 2), a.size // work.cores + a.shape[1])
+    return functools.reduce(np.add, work.pool.map(product, row_blocks(a, size)))
 
 
 def _multiply(tall: Floats, small: Floats, out: Floats, work: Workspace) -> None:
