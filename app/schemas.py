@@ -54,6 +54,13 @@ class FilteredSearch(Search, Body):
 class NeighborsQuery(Search):
     word: Word = Field(examples=["sweden"])
 
+    @model_validator(mode="before")
+    @classmethod
+    def _no_lists(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if "exclude" in given or "only" in given:
+            raise ValueError("exclude and only need POST /neighbors")
+        return given
+
 
 class NeighborsBody(FilteredSearch):
     model_config = ConfigDict(json_schema_extra={"examples": [{"words": ["sweden", "piano"], "k": 3}]})

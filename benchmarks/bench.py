@@ -39,7 +39,7 @@ def timed(*command, **options):
         child = psutil.Popen(list(map(str, command)), **{"stdout": log, "stderr": log} | options)
         while child.poll() is None:
             peak = max(peak, private_megabytes(child))
-            time.sleep(0.01)
+            time.sleep(0.03)
         log.seek(0)
         if child.returncode:
             raise subprocess.SubprocessError(f"{command} failed: {log.read().decode()}")

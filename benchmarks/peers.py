@@ -13,17 +13,20 @@ def gensim(corpus, output, settings):
 
 def lsa(corpus, output, dimensions):
     from sklearn.decomposition import TruncatedSVD
-    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
-    words = TfidfVectorizer(analyzer=str.split, min_df=3)  # about the words that a count of 5 keeps
+    words = CountVectorizer(analyzer=str.split)  # TfidfVectorizer in its two steps, to keep words by count
     with open(corpus, encoding="utf-8") as lines:  # noqa: PTH123
-        matrix = words.fit_transform(lines)
+        counts = words.fit_transform(lines)
+    totals = counts.sum(axis=0).A1
+    kept = (-totals).argsort(kind="stable")[: (totals >= 5).sum()]
+    matrix = TfidfTransformer(sublinear_tf=True).fit_transform(counts[:, kept])
     svd = TruncatedSVD(int(dimensions), random_state=0).fit(matrix)
-    names, order = words.get_feature_names_out(), (-matrix.sum(axis=0).A1).argsort()
+    names = words.get_feature_names_out()[kept]
     vectors = (svd.components_.T * svd.singular_values_**0.5).astype("<f4")
     with open(output, "wb") as file:  # noqa: PTH123
         file.write(b"%d %d\n" % vectors.shape)
-        file.writelines(names[at].encode() + b" " + vectors[at].tobytes() for at in order)
+        file.writelines(name.encode() + b" " + row.tobytes() for name, row in zip(names, vectors, strict=True))
 
 
 def gensim_app():

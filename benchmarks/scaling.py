@@ -15,9 +15,9 @@ def cluster(bench):
 
 
 def billion(bench):
-    """Skip-gram on the three parts, and on the same repeated 21 times."""
+    """Two epochs of skip-gram on the three parts, and on the same repeated 21 times."""
     for repeats in (1, 21):
-        run, model = bench.train("word2vec", *bench.parts * repeats, "--min-count", 5 * repeats)
+        run, model = bench.train("word2vec", *bench.parts * repeats, "--min-count", 5 * repeats, "--epochs", 2)
         tokens = model.manifest.corpus["tokens"]
         show(f"{tokens:,} tokens", f"{run.seconds:.0f} s {run.megabytes:.0f} MB {tokens / run.seconds / 1e6:.2f}M/s")
 

@@ -42,7 +42,7 @@ def _word2vec(bench, name, corpus, *flags):
 
 
 def skip_gram(bench):
-    """Part 1 beside gensim and pWord2Vec, and with subwords and phrases."""
+    """Part 1 beside gensim and pWord2Vec."""
     ours = _word2vec(bench, "skip-gram", bench.part(1))
     if program := bench.options.pword2vec:
         used, output = bench.store.manifest("run").settings, bench.work / "peer.bin"
@@ -50,6 +50,10 @@ def skip_gram(bench):
         tuned = ("-sample", used["sample"], "-alpha", used["learning_rate"], *flags.split())
         run = timed(program, "-train", bench.tokenized(bench.part(1)), "-output", output, *tuned)
         _peer(bench, "pWord2Vec", ours, run.seconds, firth.read_vectors(output))
+
+
+def extras(bench):
+    """Skip-gram on part 1 with subwords and with phrases."""
     for flag in ("--subwords", "--phrases"):
         bench.over_seeds(f"skip-gram {flag}", "word2vec", bench.part(1), flag)
     show("  phrases found", {word: word in bench.store.load("run") for word in ("new_york", "united_states", "of_the")})
@@ -86,18 +90,22 @@ def glove(bench):
 
 def lsa(bench):
     """Part 1 beside scikit-learn."""
-    from scipy import sparse
-    from sklearn.utils.extmath import randomized_svd
-
-    from trainer import lsa as method
-    from trainer.cooccurrence import Cells
-
     corpus, output = bench.part(1), bench.work / "peer.bin"
     bench.over_seeds("LSA, passages", "lsa", corpus)
     ours = bench.over_seeds("LSA, whole documents, tf-idf", "lsa", corpus, "--passage", 0, "--weighting", "tf-idf")
     run = timed(sys.executable, "-m", "benchmarks.peers", "lsa", bench.tokenized(corpus), output, 100)
     _peer(bench, "TfidfVectorizer + TruncatedSVD", ours, run.seconds, firth.read_vectors(output))
 
+
+def lsa_window(bench):
+    """Part 1 beside scikit-learn's SVD of the same matrix."""
+    from scipy import sparse
+    from sklearn.utils.extmath import randomized_svd
+
+    from trainer import lsa as method
+    from trainer.cooccurrence import Cells
+
+    corpus = bench.part(1)
     ours = bench.over_seeds("LSA, window", "lsa", corpus, "--context", "window")
     with workspace(THREADS, None) as work:
         encoded = encode(trainer.Corpus(corpus), work)
@@ -112,7 +120,7 @@ def lsa(bench):
 
 
 def threads(bench):
-    """The training stage on one thread and on two, quality on many, and Ctrl-C."""
+    """The training stage on one thread and on two, and Ctrl-C."""
 
     def stage(count):
         times = []
@@ -121,8 +129,6 @@ def threads(bench):
         return times[-1] - times[0]
 
     show("two threads against one", float(np.median([stage(1) / stage(2) for _ in range(3)])))
-    for count in (16, 64):
-        bench.over_seeds(f"--threads {count}", "word2vec", bench.part(1), "--threads", count)
     for method in ("word2vec", "glove", "lsa"):
         waits = []
         for delay in (0.5, 2, 4):
@@ -132,6 +138,12 @@ def threads(bench):
                 child.send_signal(signal.SIGINT)
                 waits.append(clock(child.wait, 1))
         versus(f"Ctrl-C during {method}, the slowest of three", max(waits))
+
+
+def many_threads(bench):
+    """Quality with more threads than CPUs."""
+    for count in (16, 64):
+        bench.over_seeds(f"--threads {count}", "word2vec", bench.part(1), "--threads", count)
 
 
 def reading(bench):
@@ -179,4 +191,4 @@ def growth(bench):
         line(f"three parts, {' '.join([method, *flags])}", method, *bench.parts, *flags)
 
 
-CASES = [skip_gram, cbow, small_texts, glove, lsa, threads, reading, growth]
+CASES = [skip_gram, extras, cbow, small_texts, glove, lsa, lsa_window, threads, many_threads, reading, growth]

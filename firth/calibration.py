@@ -44,7 +44,7 @@ def calibrated_index(exact: Searcher) -> tuple[Index, dict[str, Record]] | None:
     records = {}
     for name, queries in kinds.items():
         # A raw vector may be any word's, so it gets no less effort than a word.
-        least = Effort(*np.max([*efforts.values()], axis=0).tolist()) if name == ANY else Effort(32, min(lists, 8))
+        least = Effort(*np.max([*efforts.values()], axis=0).tolist()) if name == ANY else Effort(72, min(lists, 8))
         recall = _recall(exact, index, queries, own=3 if name == ANY else 1)
         if (effort := _enough(recall, least, Effort(min(len(vectors) // 8, 8192), lists), len(vectors))) is None:
             return None

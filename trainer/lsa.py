@@ -57,7 +57,7 @@ def _documents(corpus: Encoded, settings: LSA, work: Workspace) -> tuple[Matrix,
 
     def weigh(saved: Sequence[Saved]) -> list[Saved]:
         cells = Cells.load(saved)
-        values = (np.log1p(cells.values) if entropy else cells.values) * importance.take(cells.columns)
+        values = (np.log1p(cells.values) if entropy else 1 + np.log(cells.values)) * importance.take(cells.columns)
         values /= cells.spread(np.sqrt(cells.row_sums(values * values) + 1e-30).astype(np.float32))
         return [*saved[:2], *work.scratch.save(fresh_name("weights"), values)]
 

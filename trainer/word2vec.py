@@ -85,7 +85,7 @@ def _plan(stream: Stream, counts: Ints, settings: Word2Vec, sample: float) -> Pl
 
     # Each word meets `load` noise words' worth of weight, spread over the `shared` ones of its block.
     load = settings.negative * (1 if cbow else window + 1)
-    shared = max(8 if cbow else 16, 2 * math.ceil(load / 4))
+    shared = max(8 if cbow else 14, 2 * math.ceil(load / 4.5))
     # A block's steps are all taken from the same old values, so one row must not get too many of them.
     stable = 0.25 / ((load + (window + 1) * cbow) * (1 / shared + noise.max()))
     # Likewise where the words of a window are all alike, as in a basket, and pull the same way.
@@ -96,7 +96,7 @@ def _plan(stream: Stream, counts: Ints, settings: Word2Vec, sample: float) -> Pl
 
     # A step is short enough to interrupt, and an epoch has enough of them to shuffle and share out.
     cost = (BLOCK + 2 * window + shared) * settings.dimensions
-    step = max(min(1 << 15, len(stream) // 64, (1 << 29) // cost), min(512, (1 << 29) // cost), 16)
+    step = max(min(1 << 16, len(stream) // 64, (1 << 29) // cost), min(512, (1 << 29) // cost), 16)
     return Plan(
         stream,
         keep=(keep * (1 << 24)).astype(np.uint32),

@@ -1,5 +1,7 @@
 """The `firth` command. Commands import what they need when they run, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -28,6 +30,8 @@ def main() -> None:
     # Kubernetes sets this to a URL in every pod that can see a Service named "firth".
     if "://" in os.environ.get("FIRTH_PORT", ""):
         del os.environ["FIRTH_PORT"]
+    gc.set_threshold(100_000)  # importing Numba or FastAPI would otherwise run the collector hundreds of times
+    atexit.register(gc.freeze)  # and exiting would walk all of it again
     show_log()
     try:
         cli(prog_name="firth")

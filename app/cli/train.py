@@ -163,6 +163,8 @@ def _publish(
         print(
             f"Published {done} ({size}) in {time.monotonic() - start:.1f} s. It is {'' if done.live else 'not '}live."
         )
+    if done.live and (default := target.default()) != name:
+        note(f"The default model is still {default}. Use --model {name}, or run: firth promote {name} --default")
     if done.held_back:
         note(f"If that is what you meant, run: firth promote {done}")
         raise typer.Exit(HELD_BACK)

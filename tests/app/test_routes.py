@@ -130,7 +130,7 @@ def test_unknown_words_are_suggested_or_guessed(api):
     [
         *[
             (f"/neighbors?word=cat&{bad}", None, 422, "invalid_request")
-            for bad in ("k=0", "k=-1", "k=1001", "min_score=nan")
+            for bad in ("k=0", "k=-1", "k=1001", "min_score=nan", "exclude=dog")
         ],
         ("/neighbors?word=" + "a" * 1001, None, 422, "invalid_request"),
         ("/neighbors?word=pad&model=tiny", None, 422, "zero_vector"),

@@ -83,7 +83,7 @@ def test_lsa_equals_a_dense_svd(options, power):
         dense = {"ppmi": ppmi(counts, options.get("shift", 1)), "log": np.log1p(counts), "raw": counts}[weighting]
     else:
         counts = CountVectorizer().fit_transform(texts).toarray()
-        tf_idf = TfidfVectorizer().fit_transform(texts).toarray()
+        tf_idf = TfidfVectorizer(sublinear_tf=True).fit_transform(texts).toarray()
         dense = {"log-entropy": log_entropy(counts), "tf-idf": tf_idf, "raw": counts}[weighting]
     _, values, right = np.linalg.svd(dense, full_matrices=False)
     expected, ours = right[:10].T * values[:10] ** power, np.array(model.vectors_of(words))

@@ -3,8 +3,16 @@
 from numba import uint64
 
 from firth.arrays import Floats, Ints
-from trainer.kernels import kernel
+from trainer.kernels import inline, kernel
 from trainer.kernels.lanes import LANES, load, prefetch, splat, store
+
+
+@inline
+def _add_row(target: Floats, to: int, source: Floats, row: int, value: float, far: Floats, ahead: int) -> None:
+    """target[to] += value · source[row], while far[ahead] is fetched."""
+    for d in range(0, source.shape[1], LANES):
+        prefetch(far, ahead, d)
+        store(target, to, d, load(target, to, d) + splat(value) * load(source, row, d))
 
 
 @kernel
@@ -18,20 +26,7 @@ def add_gram(ends: Ints, columns: Ints, values: Floats, x: Floats, out: Floats, 
         for d in range(0, x.shape[1], LANES):
             store(image, 0, d, splat(0))
         for cell in range(ends[row], ends[row + 1]):
-            column, value, ahead = (
-                columns[uint64(cell)],
-                splat(values[uint64(cell)]),
-                columns[uint64(min(cell + 6, last))],
-            )
-            for d in range(0, x.shape[1], LANES):
-                prefetch(x, ahead, d)
-                store(image, 0, d, load(image, 0, d) + value * load(x, column, d))
+            _add_row(image, 0, x, columns[uint64(cell)], values[uint64(cell)], x, columns[uint64(min(cell + 6, last))])
         for cell in range(ends[row], ends[row + 1]):
-            column, value, ahead = (
-                columns[uint64(cell)],
-                splat(values[uint64(cell)]),
-                columns[uint64(min(cell + 6, last))],
-            )
-            for d in range(0, x.shape[1], LANES):
-                prefetch(out, ahead, d)
-                store(out, column, d, load(out, column, d) + value * load(image, 0, d))
+            ahead = columns[uint64(min(cell + 6, last))]
+            _add_row(out, columns[uint64(cell)], image, 0, values[uint64(cell)], out, ahead)
