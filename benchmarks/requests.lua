@@ -17,5 +17,5 @@ end
 function done(summary, latency)
   local e = summary.errors
   local failed = e.connect + e.read + e.write + e.status + e.timeout
-  io.write(string.format("\n%f %f %d\n", summary.requests / summary.duration * 1e6, latency:percentile(99) / 1e3, failed))
+  io.write(string.format("\n%f %f %d\n", (summary.requests - e.status) / summary.duration * 1e6, latency:percentile(99) / 1e3, failed))
 end

@@ -91,10 +91,14 @@ def throughput(bench):
         show("cache hits only", hits := median_wrk(bench, api, singles(words[:1000])), f"{hits.rate / fixed.rate:.2f}x")
     with firth_server(bench, model, "--cache-size", 0) as api:
         show("cache off", single := median_wrk(bench, api, singles(words)), f"{single.rate / peer.rate:.1f}x gensim")
-        batches = median_wrk(
-            bench, api, [("/neighbors", {"words": words[at : at + 256]}) for at in range(0, 25_600, 256)]
+        bodies = [("/neighbors", {"words": words[at : at + 256]}) for at in range(0, 25_600, 256)]
+        batches = median_wrk(bench, api, bodies, connections=8)
+        show(
+            "batches of 256",
+            batches,
+            f"{batches.rate * 256:,.0f} words/s",
+            f"{batches.rate * 256 / single.rate:.1f}x singles",
         )
-        show("batches of 256", f"{batches.rate * 256:,.0f} words/s", f"{batches.rate * 256 / single.rate:.1f}x singles")
         heavy = {
             "2,048 words, k = 48": [("/neighbors", {"words": words[:2048], "k": 48})],
             "2,048 vectors": [("/neighbors", {"vectors": model.vectors[:2048].astype(float).round(8).tolist()})],

@@ -26,7 +26,8 @@ for commands in (train.commands, query.commands, manage.commands, serve.commands
 
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
+    for stop in (signal.SIGINT, signal.SIGTERM):  # either one cleans up, also in a background job
+        signal.signal(stop, signal.default_int_handler)
     # Kubernetes sets this to a URL in every pod that can see a Service named "firth".
     if "://" in os.environ.get("FIRTH_PORT", ""):
         del os.environ["FIRTH_PORT"]

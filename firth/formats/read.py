@@ -157,7 +157,7 @@ class _Reader:
             if names:
                 places = range(self.rows + 1, self.rows + 1 + len(names))
                 vectors = np.frombuffer(b"".join(rows), "<f4").reshape(len(rows), -1)
-                yield _Block(places, list(map(self._binary_word, places, names)), vectors)
+                yield _Block(places, self._binary_words(places, names), vectors)
             data, offset = data[at:], offset + at
             if len(data) > size + 4 * MAX_WORD + 2:
                 raise self.fail(self.rows + 1, f"a word is longer than the limit of {MAX_WORD:,} characters.")
@@ -165,6 +165,13 @@ class _Reader:
             where = "vector" if b" " in data else "word"
             start = offset + len(data) - len(data.lstrip())
             raise self.fail(self.rows + 1, f"the file ends inside a {where} (the record starts at byte {start:,}).")
+
+    def _binary_words(self, records: range, names: list[bytes]) -> list[str]:
+        """All at once, or one by one to find the fault."""
+        with suppress(UnicodeError):
+            if len(words := b"\n".join(names).decode(self.encoding).split("\n")) == len(names) and all(words):
+                return words
+        return list(map(self._binary_word, records, names))
 
     def _binary_word(self, record: int, name: bytes) -> str:
         if not name or b"\n" in name:
