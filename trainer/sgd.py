@@ -16,7 +16,11 @@ from trainer.kernels.word2vec import BLOCK
 from trainer.stream import Stream
 
 HOT = 512
-"""Threads would fight over the rows of this many frequent words, so each works on copies of them."""
+"""Two threads would fight over the rows of this many frequent words, so each works on copies of them.
+
+More threads share every row. Each would merge a copy that many others had overtaken, and those
+late corrections make the frequent rows swing.
+"""
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class Descent:
     def __init__(self, plan: Plan, dimensions: int, threads: int) -> None:
         self.plan, self.size = plan, len(plan.keep)
         self.threads = max(min(threads, plan.per_epoch // 4), 1)
-        self.hot = min(HOT, self.size) if self.threads > 1 else 0
+        self.hot = min(HOT, self.size) if self.threads == 2 else 0
         self._rows = padded(2, self.size + self.threads * self.hot, dimensions)
         self.matrices = self._rows[:, : self.size, :dimensions]
         self.tally = np.zeros((plan.epochs, 3))

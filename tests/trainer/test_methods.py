@@ -35,6 +35,13 @@ def test_many_threads_on_a_larger_vocabulary(settings):
     assert purity(trainer.train(corpus, replace(settings, threads=16, dimensions=32))) > 0.95
 
 
+def test_many_threads_keep_frequent_words_steady():
+    words = np.random.default_rng(0).zipf(1.1, (2000, 1000)) % 20_000
+    path = write(Path("zipf.txt"), "\n".join(" ".join(map(str, line)) for line in words.tolist()))
+    few, many = (trainer.train(path, Word2Vec(dimensions=32, epochs=3, threads=n)).manifest.loss[-1] for n in (2, 16))
+    assert many == pytest.approx(few, rel=0.02)
+
+
 @every_method
 def test_one_thread_repeats_exactly(corpus, settings):
     first, second, other = (trainer.train(corpus, replace(settings, threads=1, seed=seed)) for seed in (1, 1, 2))
