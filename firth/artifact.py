@@ -26,11 +26,12 @@ from firth.text import Tokenizer
 from firth.vocabulary import Vocabulary
 
 STATE_FILES = [f"state-{part}.npy" for part in TrainingState._fields]
+PENDING_FILE = "state-pending.json"
 CHUNK = 1 << 18
 
 
 def serving_files(manifest: Manifest) -> list[str]:
-    return [name for name in manifest.files if name not in STATE_FILES]
+    return [name for name in manifest.files if not name.startswith("state-")]
 
 
 def prepare(model: Model, dtype: str) -> Model:
@@ -78,6 +79,8 @@ def _contents(model: Model) -> Iterator[tuple[str, Iterable[bytes]]]:
         yield "index.faiss", [model.searcher.index.to_bytes()]
     if model.training_state:
         yield from zip(STATE_FILES, map(_npy, model.training_state()), strict=True)
+    if model.pending_counts:
+        yield PENDING_FILE, [json.dumps(model.pending_counts()).encode()]
 
 
 def _npy(array: NDArray[Any]) -> Iterator[bytes]:
@@ -132,12 +135,18 @@ def read(manifest: Manifest, fetch: Callable[[list[str]], AbstractContextManager
             phrases=json.loads((folder / "phrases.json").read_bytes()) if "phrases.json" in manifest.files else (),
             manifest=manifest,
             training_state=partial(_read_state, fetch) if STATE_FILES[0] in manifest.files else None,
+            pending_counts=partial(_read_pending, fetch) if PENDING_FILE in manifest.files else None,
         )
 
 
 def _read_state(fetch: Callable[[list[str]], AbstractContextManager[Path]]) -> TrainingState:
     with fetch(STATE_FILES) as folder:
         return TrainingState(*(_map(folder / name) for name in STATE_FILES))
+
+
+def _read_pending(fetch: Callable[[list[str]], AbstractContextManager[Path]]) -> dict[str, int]:
+    with fetch([PENDING_FILE]) as folder:
+        return json.loads((folder / PENDING_FILE).read_bytes())
 
 
 def _map(path: Path) -> NDArray[Any]:

@@ -65,6 +65,7 @@ class Model:
         phrases: Sequence[Pairs] = (),
         manifest: Manifest | None = None,
         training_state: Callable[[], TrainingState] | None = None,
+        pending_counts: Callable[[], dict[str, int]] | None = None,
     ) -> None:
         self.words = words if isinstance(words, Vocabulary) else Vocabulary.of(words)
         self.searcher = vectors if isinstance(vectors, Searcher) else _checked(self.words, vectors)
@@ -76,6 +77,7 @@ class Model:
         self.phrases = phrases
         self.manifest = manifest or Manifest()
         self.training_state = training_state
+        self.pending_counts = pending_counts
         self.name, self.version = self.manifest.name, self.manifest.version
         self.dimensions: int = self.vectors.shape[1]
         self._recent: dict[str, int] = {}
@@ -84,7 +86,7 @@ class Model:
         """A model like this one, with some of the constructor's arguments changed."""
         same = {
             name: getattr(self, name)
-            for name in ("words", "counts", "tokenizer", "phrases", "manifest", "training_state")
+            for name in ("words", "counts", "tokenizer", "phrases", "manifest", "training_state", "pending_counts")
         }
         same["vectors"] = self.searcher
         return Model(**same | changes)

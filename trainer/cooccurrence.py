@@ -10,9 +10,10 @@ import numpy as np
 
 from firth.arrays import Floats, Ints
 from trainer.kernels import counting as kernels
+from trainer.scratch import Saved, discard, fresh_name
 from trainer.settings import Distance
 from trainer.stream import END, Encoded, Stream
-from trainer.workspace import Saved, Workspace, discard, fresh_name
+from trainer.workspace import Workspace
 
 SHARD_CELLS = 6_000_000
 """A bound on the cells of one shard, and so on a task's memory. Most shards reach a third of it."""

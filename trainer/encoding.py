@@ -15,9 +15,10 @@ from trainer.corpus import Corpus
 from trainer.kernels.text import expand, intern
 from trainer.reading import records, sources
 from trainer.reading.sources import Block, Source
+from trainer.scratch import Saved, Scratch, fresh_name
 from trainer.settings import Reading
 from trainer.stream import END, Encoded, Stream
-from trainer.workspace import Saved, Scratch, Workspace, fresh_name
+from trainer.workspace import Workspace
 
 Split = Callable[[Sequence[str]], list[str]]
 BLOCK = 1 << 19

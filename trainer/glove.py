@@ -13,9 +13,10 @@ from trainer.cooccurrence import Shard, count_windows, window_weights
 from trainer.fit import Fit, output
 from trainer.kernels.glove import BIAS, fit_cells
 from trainer.kernels.lanes import padded
+from trainer.scratch import Saved, discard
 from trainer.settings import GloVe
 from trainer.stream import Encoded, default_epochs, default_sample
-from trainer.workspace import Progress, Saved, Workspace, discard
+from trainer.workspace import Progress, Workspace
 
 RUN = 8
 """Cells are shuffled in runs of this many, which mostly share a word, so that its row stays in cache."""

@@ -10,10 +10,11 @@ from firth.arrays import Floats
 from firth.errors import InvalidInput
 from trainer.cooccurrence import Cells, Shard, count_passages, count_windows, window_weights
 from trainer.fit import Fit
+from trainer.scratch import Saved, discard, fresh_name
 from trainer.settings import LSA, WEIGHTINGS
 from trainer.stream import Encoded, default_sample
 from trainer.svd import truncated_svd
-from trainer.workspace import Saved, Workspace, discard, fresh_name
+from trainer.workspace import Workspace
 
 Matrix = Sequence[Sequence[Saved]]
 

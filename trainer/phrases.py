@@ -10,8 +10,9 @@ import numpy as np
 from firth.arrays import Ints
 from firth.phrases import REACH, Merges, Pairs
 from trainer.cooccurrence import count_windows
+from trainer.scratch import discard
 from trainer.stream import Encoded
-from trainer.workspace import Workspace, discard
+from trainer.workspace import Workspace
 
 THRESHOLD, LEAST_COUNT, MOST_WORDS = 0.5, 10, 3
 

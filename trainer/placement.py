@@ -8,8 +8,9 @@ from scipy import sparse
 
 from firth.arrays import Floats, Mask
 from trainer.cooccurrence import count_windows
+from trainer.scratch import discard
 from trainer.stream import Encoded
-from trainer.workspace import Workspace, discard
+from trainer.workspace import Workspace
 
 log = logging.getLogger("firth")
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from firth.arrays import Floats, row_blocks, spans
 from trainer.kernels.word2vec import trust
+from trainer.scratch import Saved, discard
 from trainer.sgd import Descent, Plan
-from trainer.workspace import Saved, Workspace, discard
+from trainer.workspace import Workspace
 
 ROUNDS, ROUNDS_PER_WORKER = 48, 5
 

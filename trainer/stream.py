@@ -15,7 +15,8 @@ from firth.manifest import Record
 from firth.phrases import Pairs
 from firth.text import MAX_WORD, Tokenizer
 from trainer.kernels.text import compact
-from trainer.workspace import Saved, Workspace, discard, fresh_name
+from trainer.scratch import Saved, discard, fresh_name
+from trainer.workspace import Workspace
 
 log = logging.getLogger("firth")
 

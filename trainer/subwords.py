@@ -11,8 +11,9 @@ import numpy as np
 from firth.arrays import Floats, Ints, lengths, spans
 from trainer.cooccurrence import Cells
 from trainer.kernels.lanes import padded
+from trainer.scratch import fresh_name
 from trainer.svd import Gram
-from trainer.workspace import Progress, Workspace, fresh_name
+from trainer.workspace import Progress, Workspace
 
 RIDGE, STEPS = 6, 8
 RARITY = 0.3

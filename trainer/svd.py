@@ -11,7 +11,8 @@ from firth.arrays import Floats, row_blocks
 from trainer.cooccurrence import Cells
 from trainer.kernels.lanes import padded
 from trainer.kernels.sparse import add_gram
-from trainer.workspace import Progress, Saved, Workspace
+from trainer.scratch import Saved
+from trainer.workspace import Progress, Workspace
 
 
 class Gram:

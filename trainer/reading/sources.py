@@ -18,8 +18,9 @@ from firth.folder import filesystem, reaching
 from firth.manifest import Record
 from trainer.corpus import Corpus
 from trainer.reading import prose, records, tables
+from trainer.scratch import fresh_name
 from trainer.settings import Reading
-from trainer.workspace import Workspace, fresh_name
+from trainer.workspace import Workspace
 
 log = logging.getLogger("firth")
 
