@@ -2,15 +2,13 @@
 
 import base64
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from firth.arrays import Floats
-from firth.errors import DamagedArtifact, FirthError, UnknownModel, UnknownWord
+from firth.errors import FirthError, UnknownWord
 from firth.manifest import Manifest, Record
 from firth.model import Model
 from firth.neighbors import Neighbor
-from firth.store import Store
 
 
 def answer(model: Model, about: Iterable[str], guess: bool, batch: bool = False, /, **fields: Any) -> Record:
@@ -51,15 +49,6 @@ def summary(manifest: Manifest) -> Record:
 
 def models(manifests: Iterable[Manifest], default: str | None) -> Record:
     return {"models": [summary(manifest) | {"default": manifest.name == default} for manifest in manifests]}
-
-
-def history(store: Store, name: str) -> list[Manifest]:
-    """Every version that can be read, oldest first."""
-    manifests = []
-    for version in store.versions(name):
-        with suppress(DamagedArtifact, UnknownModel):
-            manifests.append(store.manifest(f"{name}@{version}"))
-    return manifests
 
 
 def card(manifest: Manifest, versions: Iterable[Manifest], live: int | None) -> Record:

@@ -1,35 +1,47 @@
 """Put one worker's app together."""
 
+import asyncio
 import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from pathlib import Path
 from threading import Event, Thread
+from typing import Any
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
-from app.gateway import Gateway
-from app.replies import HANDLERS
+from app.http.connection import Clients
+from app.http.dispatch import Dispatcher
+from app.http.errors import HANDLERS
+from app.http.gateway import Gateway
 from app.routes import openai, operations, pages, queries
 from app.schemas import Error
-from app.service import Service
+from app.serving.admission import Memory
 from app.settings import Settings
 
 
-def create_app(settings: Settings, strict: bool = True) -> ASGIApp:
-    """If `strict`, a store that cannot be read or a damaged default model is an error."""
-    service = Service(settings)
-    service.catalog.refresh(strict)
+def create_app(settings: Settings, copies: Path, open_files: int, strict: bool = True) -> ASGIApp:
+    """If `strict`, a store that cannot be read or a damaged default model is an error.
+
+    `copies` is a folder that the workers share, and `open_files` is how many each may have.
+    """
+    dispatcher = Dispatcher(settings, copies)
+    dispatcher.catalog.start(strict)
+    memory = Memory()
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
         stop = Event()
-        Thread(target=service.catalog.watch, args=[stop], daemon=True).start()
+        Thread(target=dispatcher.catalog.watch, args=[stop], daemon=True).start()
+        clients = Clients(memory, open_files, settings.client_seconds)
+        watching = asyncio.create_task(clients.watch())
         gc.freeze()  # so that a large batch does not make the collector walk every imported module
         gc.set_threshold(20_000)
-        yield
+        yield {"clients": clients}
+        watching.cancel()
         stop.set()
 
     errors = {"model": Error, "description": "Every error has this shape."}
@@ -44,13 +56,16 @@ def create_app(settings: Settings, strict: bool = True) -> ASGIApp:
         redoc_url=None,
         redirect_slashes=False,
     )
-    api.state.service = service
+    api.state.dispatcher = dispatcher
     for router in (queries.router, openai.router, operations.router):
         api.include_router(router)
     pages.add_to(api, settings.explorer)
+    return _with_cors(Gateway(api, dispatcher.catalog, memory, settings), settings.cors_origins)
 
-    app = Gateway(api, service.catalog, settings)
-    if not (origins := [origin.strip().rstrip("/") for origin in settings.cors_origins.split(",") if origin.strip()]):
+
+def _with_cors(app: ASGIApp, listed: str) -> ASGIApp:
+    origins = [origin.strip().rstrip("/") for origin in listed.split(",") if origin.strip()]
+    if not origins:
         return app
     exposed = ["X-Request-ID", "Retry-After"]
     return CORSMiddleware(app, origins, allow_methods=["GET", "POST"], allow_headers=["*"], expose_headers=exposed)

@@ -4,7 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from app.http.cost import Cost, of_rows
 from app.settings import MAX_FILTER, MAX_INPUTS, MAX_K, MAX_RESULTS
+from firth.model import Model
 from firth.text import MAX_WORD
 
 Word = Annotated[str, Field(min_length=1, max_length=MAX_WORD)]
@@ -40,6 +42,10 @@ class Search(WordQuery):
     @property
     def is_plain(self) -> bool:
         return not self.exact and self.top is None
+
+    def cost(self, kind: Any, queries: int, model: Model) -> Cost:
+        seconds = model.search_seconds(kind, queries, self.k, self.exact, filtered=not self.is_plain)
+        return of_rows((1 if kind == "product" else queries) * self.k, seconds)
 
 
 class FilteredSearch(Search, Body):

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from firth.formats.write import write_vectors
     from firth.model import Model
     from firth.neighbors import Neighbor
-    from firth.store import Store, load
+    from firth.store.store import Store, load
 
 __all__ = [
     "FirthError",
@@ -29,8 +29,8 @@ __getattr__ = lazy_exports(
     __name__,
     Model="model",
     Neighbor="neighbors",
-    Store="store",
-    load="store",
+    Store="store.store",
+    load="store.store",
     diff="comparison",
     read_vectors="formats.read",
     write_vectors="formats.write",

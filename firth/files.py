@@ -7,16 +7,18 @@ import io
 import lzma
 import re
 import sys
+import weakref
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
 from firth.errors import BadFile, InvalidInput
-from firth.folder import filesystem, reaching, without_secrets
+from firth.io.locations import filesystem, public_name, storage_errors
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -57,10 +59,11 @@ class File:
     location: str
     label: str
     member: zipfile.ZipInfo | None = None
+    archive: "_Zip | None" = None
 
     @classmethod
     def at(cls, location: object) -> "File":
-        return cls(str(location), without_secrets(location))
+        return cls(str(location), public_name(str(location)))
 
     @property
     def is_zip(self) -> bool:
@@ -81,13 +84,14 @@ class File:
                 raise BadFile(f"{self.label}: {locked[0]} is encrypted. Unpack the archive first.")
             self._check_expansion(sum(entry.file_size for entry in entries), file.seek(0, io.SEEK_END))
         entries.sort(key=lambda entry: entry.filename)
-        return [File(self.location, f"{self.label}/{entry.filename}", entry) for entry in entries]
+        shared = _Zip(self.location)
+        return [File(self.location, f"{self.label}/{entry.filename}", entry, shared) for entry in entries]
 
     @contextmanager
     def raw(self) -> Iterator[BinaryIO]:
         """The bytes as they are stored."""
         fs, path = filesystem(self.location)
-        with reaching(self.label):
+        with storage_errors(self.label):
             try:
                 with fs.open(path, "rb") as file:
                     yield file
@@ -102,8 +106,8 @@ class File:
         """The unpacked bytes, in pieces of `size`. It never seeks in a plain file, which may be a pipe."""
         with self.raw() as raw, ExitStack() as stack:
             source: Any = raw
-            if self.member:
-                source = stack.enter_context(stack.enter_context(_KnownZip(raw)).open(self.member))
+            if self.member and self.archive:
+                source = stack.enter_context(self.archive.opened.open(self.member))
             stream = counted = _Counted(source)
             if opener := decompressor(counted.head):
                 stream = stack.enter_context(opener(counted))
@@ -124,11 +128,22 @@ class File:
             )
 
 
-class _KnownZip(zipfile.ZipFile):
-    """For opening a member whose entry is at hand. Listing them all again for each would be quadratic."""
+class _Zip:
+    """An archive that its members share, since opening it again for each would be quadratic."""
 
-    def _RealGetContents(self) -> None:
-        pass
+    def __init__(self, location: str) -> None:
+        self._location = location
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._location,)
+
+    @cached_property
+    def opened(self) -> zipfile.ZipFile:
+        """Threads may read different members of it at once."""
+        fs, path = filesystem(self._location)
+        file = fs.open(path, "rb")
+        weakref.finalize(self, file.close)
+        return zipfile.ZipFile(file)
 
 
 class _Counted:

@@ -43,6 +43,12 @@ class Manifest:
         return f"{self.name}@{self.version}" if self.name else "this model"
 
     @property
+    def identity(self) -> tuple[str, int]:
+        """The name and number of a stored version."""
+        assert self.name and self.version
+        return self.name, self.version
+
+    @property
     def checksum(self) -> str:
         """Covers every field, and through `files` the whole version."""
         return _checksum(asdict(self))
@@ -60,7 +66,8 @@ class Manifest:
                 )
             if fields.pop("checksum") != _checksum(fields):
                 raise DamagedArtifact(f"{label} is damaged: manifest.json does not match its checksum.")
-            return cls(**fields)
+            # A later Firth may add fields that this one can do without.
+            return cls(**{name: value for name, value in fields.items() if name in cls.__dataclass_fields__})
         except (ValueError, KeyError, TypeError) as error:
             raise DamagedArtifact(f"{label} is damaged: manifest.json is not a whole manifest.") from error
 

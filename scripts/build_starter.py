@@ -10,7 +10,7 @@ from pathlib import Path
 
 import firth
 import trainer
-from firth.store import STARTER
+from firth.store.store import STARTER
 
 WORDS = 31_500  # as many as fit in 8 MB beside the index
 CREDIT = "Trained on 20,985 English Wikipedia articles (2015), written by Wikipedia's contributors. CC BY-SA 3.0."

@@ -1,9 +1,12 @@
 import os
+import sys
+import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import firth
+from tests.s3 import faulty_s3
 from tests.support import planted, write
 
 settings.register_profile(
@@ -36,6 +39,21 @@ def _own_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def store(tmp_path):
     return firth.Store(tmp_path / "artifacts")
+
+
+@pytest.fixture(scope="module")
+def s3():
+    with faulty_s3() as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AWS_ENDPOINT_URL", server.url)
+        yield server
+    sys.modules["s3fs"].S3FileSystem.clear_instance_cache()  # its clients remember the address
+
+
+@pytest.fixture
+def bucket(s3):
+    """An empty store on an S3 server that has no faults yet."""
+    yield firth.Store(f"s3://bucket/{uuid.uuid4().hex}")
+    s3.fault = None
 
 
 @pytest.fixture(scope="session")

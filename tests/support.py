@@ -1,5 +1,6 @@
 """Small corpora with known answers, and real processes to test against."""
 
+import json
 import os
 import re
 import shutil
@@ -12,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from threading import Event
+from urllib.parse import quote
 
 import httpx2
 import numpy as np
@@ -79,10 +81,10 @@ def write(path, content):
     return path
 
 
-def run(*args, status=0, env=None, **options):
+def run(*args, status=0, env=None, timeout=300, **options):
     """Run the `firth` command, and check its exit status and that it shows no traceback."""
     command, env = [BIN / "firth", *map(str, args)], os.environ | (env or {})
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", env=env, timeout=300, **options)
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", env=env, timeout=timeout, **options)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stderr
     return done
@@ -226,3 +228,54 @@ def dask_cluster(workers):
         )
         wait_for(lambda: all("Registered to" in worker.log() for worker in scheduler.workers))
         yield scheduler
+
+
+def stalled(api, data):
+    """A connection that has sent some bytes, and reads next to nothing."""
+    connection = socket.socket()
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    connection.connect(("127.0.0.1", api.base_url.port))
+    connection.sendall(data)
+    return connection
+
+
+def posted(path, content):
+    """A request as bytes."""
+    body = json.dumps(content).encode()
+    return b"POST %b HTTP/1.1\r\nContent-Length: %d\r\n\r\n%b" % (path.encode(), len(body), body)
+
+
+def small_requests(model, count, unknown=0.1):
+    """Every kind of small request in turn, as paths or (path, body) pairs, with some of the words misspelt."""
+    random = np.random.default_rng(0)
+
+    def words(size):
+        chosen = model.words.take(random.integers(len(model), size=size).tolist())
+        return [word + "zq" * (random.random() < unknown) for word in chosen]
+
+    def word():
+        return quote(words(1)[0])
+
+    kinds = [
+        lambda: f"/neighbors?word={word()}",
+        lambda: f"/neighbors?word={word()}&guess=true",
+        lambda: f"/neighbors?word={word()}&top=5000",
+        lambda: f"/neighbors?word={word()}&k=100",
+        lambda: f"/neighbors?word={word()}&exact=true",
+        lambda: f"/similarity?a={word()}&b={word()}",
+        lambda: f"/vector?word={word()}",
+        lambda: f"/vocabulary?prefix={quote(words(1)[0][:2])}",
+        lambda: "/models",
+        lambda: f"/models/{model.name}",
+        lambda: ("/neighbors", {"words": words(9), "exclude": words(3)}),
+        lambda: ("/neighbors", {"texts": [" ".join(words(6))]}),
+        lambda: ("/neighbors", {"vectors": [random.normal(size=model.dimensions).round(4).tolist()]}),
+        lambda: ("/analogy", dict(zip("abc", words(3), strict=True))),
+        lambda: ("/analogy", dict(zip("abc", words(3), strict=True)) | {"method": "mul"}),
+        lambda: ("/similarity", {"pairs": [words(2) for _ in range(5)]}),
+        lambda: ("/vectors", {"words": words(9)}),
+        lambda: ("/odd-one-out", {"words": words(4)}),
+        lambda: ("/projection", {"words": words(12)}),
+        lambda: ("/v1/embeddings", {"input": " ".join(words(20))}),
+    ]
+    return [kinds[at % len(kinds)]() for at in range(count)]

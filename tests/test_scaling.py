@@ -3,8 +3,7 @@
 import os
 import subprocess
 import sys
-import uuid
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx2
@@ -13,11 +12,10 @@ import pytest
 
 import firth
 import trainer
+from tests.s3 import s3_process
 from tests.support import (
-    BIN,
     dask_cluster,
     dense_counts,
-    free_port,
     kill,
     load,
     nginx,
@@ -31,30 +29,6 @@ from tests.support import (
     write,
 )
 from trainer.workspace import workspace
-
-
-@contextmanager
-def s3_server(env=None):
-    """Lends the process. Commands that get `.env` use it."""
-    port = free_port()
-    with process(BIN / "moto_server", "-H", "127.0.0.1", "-p", port, env=env) as server:
-        server.url = f"http://127.0.0.1:{port}"
-        server.env = {"AWS_ENDPOINT_URL": server.url}
-        wait_for(lambda: httpx2.get(f"{server.url}/moto-api/", trust_env=False))
-        yield server
-
-
-@pytest.fixture(scope="module")
-def s3():
-    with s3_server() as server, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AWS_ENDPOINT_URL", server.url)
-        firth.Store("s3://bucket").folder.fs.mkdir("bucket")
-        yield server
-
-
-@pytest.fixture
-def bucket(s3):
-    return firth.Store(f"s3://bucket/{uuid.uuid4().hex}")
 
 
 def test_every_command_works_on_s3(bucket, corpus):
@@ -83,9 +57,10 @@ def test_eight_publishers_get_eight_numbers(bucket):
 
 def test_a_publisher_killed_mid_upload_leaves_nothing_visible(bucket):
     script = """
-import firth, firth.folder, os, sys
-create = firth.folder.Folder.create
-firth.folder.Folder.create = lambda self, name: os._exit(9) if "lengths" in name else create(self, name)
+import firth, os, sys
+from firth.io.folder.remote import RemoteFolder
+create = RemoteFolder.create
+RemoteFolder.create = lambda self, name: os._exit(9) if "lengths" in name else create(self, name)
 firth.Store(sys.argv[1]).publish("m", firth.Model(["a"], [[1]]))
 """
     assert subprocess.run([sys.executable, "-c", script, str(bucket)]).returncode == 9
@@ -101,7 +76,7 @@ def test_downloads_are_made_once_verified_and_bounded(s3, bucket, monkeypatch, t
         bucket.publish("m", random_model(5000, seed=seed))
 
     def downloads():
-        return s3.log().count(f"GET /{bucket.folder.root}/m/1/vectors.npy")
+        return s3.requests.count(("GET", f"/{bucket.folder.root}/m/1/vectors.npy"))
 
     first = bucket.load("m@1")
     count = downloads()
@@ -118,7 +93,7 @@ def test_downloads_are_made_once_verified_and_bounded(s3, bucket, monkeypatch, t
 
 def test_replicas_outlive_one_another_and_the_store():
     with ExitStack() as stack:
-        s3 = stack.enter_context(s3_server())
+        s3 = stack.enter_context(s3_process())
         httpx2.put(f"{s3.url}/replicas", trust_env=False).raise_for_status()
         env = s3.env | {"FIRTH_STORE": "s3://replicas/models"}
         publish = ("import", write(Path("v.txt"), "a 1 0\nb 1 1\n"), "--name", "m")
@@ -139,7 +114,7 @@ def test_replicas_outlive_one_another_and_the_store():
 
 def test_failures_are_named_without_secrets(bucket, corpus):
     train = ("train", "word2vec", corpus, "--name", "m")
-    with s3_server({"INITIAL_NO_AUTH_ACTION_COUNT": "0"}) as strict:
+    with s3_process({"INITIAL_NO_AUTH_ACTION_COUNT": "0"}) as strict:
         for command, env, message in [
             ((*train, "--store", bucket), strict.env, "Check the credentials"),
             (

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from firth.errors import Unavailable
-from firth.folder import without_secrets
+from firth.io.locations import without_secrets
 from firth.lazy import import_extra
 
 PATIENCE = 5

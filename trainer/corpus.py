@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from firth.errors import InvalidInput, listed
 from firth.files import check_encoding
-from firth.folder import Location, without_secrets
+from firth.io.locations import Location, public_name
 from firth.text import Tokenizer
 from trainer.settings import Reading
 
@@ -42,5 +42,5 @@ class Corpus:
         return corpus if isinstance(corpus, Corpus) else cls(corpus)
 
     def __str__(self) -> str:
-        names = ["standard input" if path == "-" else without_secrets(path) for path in self.paths]
+        names = ["standard input" if path == "-" else public_name(path) for path in self.paths]
         return listed(names, 3) or "the corpus"

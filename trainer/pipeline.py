@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from firth.errors import InvalidInput
-from firth.folder import Location
+from firth.io.locations import Location
 from firth.manifest import Manifest
 from firth.model import Model, TrainingState
 from trainer import glove, lsa, phrases, subwords, word2vec

@@ -1,11 +1,10 @@
 """A run's temporary arrays, in files that every machine of a cluster can reach."""
 
 import math
-import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,13 +13,18 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from firth.errors import FirthError, Unavailable
-from firth.folder import Folder, Location
+from firth.io.folder import Folder, LocalFolder, open_folder
+from firth.io.locations import Location, is_url, storage_errors
+from firth.io.temporary import temporary_folder
 
 
-class Scratch(Folder):
+class Scratch:
     """Raw arrays in files. They are read, not mapped, so that memory stays flat however large they are."""
 
-    stopped = False
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self.is_local = folder.is_local
+        self.stopped = False
 
     def check(self) -> None:
         """Tasks pass through here often, so this is how an interrupt reaches them."""
@@ -29,24 +33,22 @@ class Scratch(Folder):
 
     @contextmanager
     def writer(self, name: str) -> Iterator["ArrayWriter"]:
-        with self.create(name, durable=False) as file:
+        """Lend a new file that arrays can be added to."""
+        with self.folder.create(name, durable=False) as file:
             yield ArrayWriter(self, name, file)
 
     def save(self, name: str, *arrays: NDArray[Any]) -> list["Saved"]:
+        """Write arrays to one new file."""
         with self.writer(name) as writer:
             return [writer.add(array) for array in arrays]
 
     def load(self, name: str, dtype: DTypeLike, offset: int, count: int) -> NDArray[Any]:
+        """`count` values, from `offset` bytes into a file."""
         self.check()
         array = np.empty(count, dtype)
-        if self.is_local:
-            with suppress(FileNotFoundError), open(self.path(name), "rb") as file:  # noqa: PTH123 (hot)
-                file.seek(offset)
-                if file.readinto(array.data) == array.nbytes:
-                    return array
-        elif (data := self.read(name, offset, offset + array.nbytes) if count else b"") is not None:
-            return np.frombuffer(data, dtype).copy()
-        raise Unavailable(f"The scratch file {name} is missing. Every machine must see the same --scratch.")
+        if count and not self.folder.read_into(name, offset, array.view(np.uint8).data):
+            raise Unavailable(f"The scratch file {name} is missing. Every machine must see the same --scratch.")
+        return array
 
 
 @dataclass(frozen=True)
@@ -61,16 +63,23 @@ class Saved:
 
     def load(self, start: int = 0, stop: int | None = None) -> NDArray[Any]:
         """The array, or its rows from `start` to `stop`."""
-        rows, row = (self.shape[0] if stop is None else stop) - start, math.prod(self.shape[1:])
-        offset = self.offset + start * row * np.dtype(self.dtype).itemsize
-        return self.scratch.load(self.name, self.dtype, offset, rows * row).reshape(rows, *self.shape[1:])
+        rows = (self.shape[0] if stop is None else stop) - start
+        width = math.prod(self.shape[1:])
+        offset = self.offset + start * width * np.dtype(self.dtype).itemsize
+        return self.scratch.load(self.name, self.dtype, offset, rows * width).reshape(rows, *self.shape[1:])
 
 
 class ArrayWriter:
+    """An open scratch file."""
+
     def __init__(self, scratch: Scratch, name: str, file: BinaryIO) -> None:
-        self._scratch, self._name, self._file, self._offset = scratch, name, file, 0
+        self._scratch = scratch
+        self._name = name
+        self._file = file
+        self._offset = 0
 
     def add(self, array: NDArray[Any]) -> Saved:
+        """Append an array. It can be loaded once the file is closed."""
         self._scratch.check()
         self._file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
         saved = Saved(self._scratch, self._name, self._offset, array.dtype.str, array.shape)
@@ -81,21 +90,29 @@ class ArrayWriter:
 def discard(arrays: Iterable[Saved]) -> None:
     """Delete the files that hold these arrays."""
     for name, scratch in {saved.name: saved.scratch for saved in arrays}.items():
-        scratch.remove(name)
+        scratch.folder.remove(name)
 
 
 def fresh_name(kind: str) -> str:
+    """A name that no other scratch file has."""
     return f"{kind}-{uuid.uuid4().hex[:12]}"
 
 
 @contextmanager
 def scratch_space(parent: Location | None, shared: bool) -> Iterator[Scratch]:
-    files = Scratch(f"{str(parent or tempfile.gettempdir()).rstrip('/')}/{fresh_name('firth')}")
-    try:
-        files.check_writable()
-        if files.is_local and not shared:
-            Path(files.root).chmod(0o700)
-        yield files
-    finally:
-        with suppress(FirthError):  # the failure that ended the run is the one to report
-            files.remove("")
+    """Lend an empty space in `parent`, or in the system's temporary folder. Unless `shared`, it is private."""
+    with ExitStack() as stack:
+        if shared or (parent and is_url(parent)):
+            folder = open_folder(f"{str(parent).rstrip('/')}/{fresh_name('firth')}")
+            stack.callback(_remove, folder)
+            folder.check_writable()
+        else:
+            with storage_errors(parent or "the temporary folder"):
+                place = stack.enter_context(temporary_folder(Path(parent).expanduser() if parent else None))
+            folder = LocalFolder(place)
+        yield Scratch(folder)
+
+
+def _remove(folder: Folder) -> None:
+    with suppress(FirthError):  # the failure that ended the run is the one to report
+        folder.remove("")

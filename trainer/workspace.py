@@ -9,7 +9,7 @@ from typing import TypeVar
 from threadpoolctl import threadpool_limits
 
 from firth.errors import InvalidInput
-from firth.folder import Location
+from firth.io.locations import Location
 from firth.options import cpu_count
 from trainer.scratch import Scratch, scratch_space
 

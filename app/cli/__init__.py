@@ -28,6 +28,8 @@ def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     for stop in (signal.SIGINT, signal.SIGTERM):  # either one cleans up, also in a background job
         signal.signal(stop, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as nohup leaves it
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     # Kubernetes sets this to a URL in every pod that can see a Service named "firth".
     if "://" in os.environ.get("FIRTH_PORT", ""):
         del os.environ["FIRTH_PORT"]

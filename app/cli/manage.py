@@ -1,4 +1,4 @@
-"""The commands that look after a store: `models`, `promote`, `prune`, `verify` and `export`."""
+"""The commands that look after a store: `models`, `promote`, `prune`, `delete` and `verify`."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -9,8 +9,8 @@ from typer import Argument, Option
 
 import firth
 from app.cli.flags import JsonFlag, StoreFlag
-from app.cli.output import note, print_json, print_table
-from firth.errors import DamagedArtifact, UnknownModel
+from app.cli.output import note, print_json, print_table, printable
+from firth.errors import DamagedArtifact, UnknownModel, listed
 
 commands = typer.Typer()
 _COLUMNS = ["name", "version", "method", "words", "dimensions", "created"]
@@ -25,10 +25,8 @@ def _report(json: bool, content: Any, sentence: str) -> None:
 
 def _source(location: str | None, model: str | None) -> "firth.Store":
     """The starter is listed only while the store has no version at all, live or not."""
-    from firth.store import holder
-
     store = firth.Store(location)
-    return store if model is None and store.names() else holder(store, model)
+    return store if model is None and store.names() else store.source_of(model)
 
 
 @commands.command()
@@ -39,7 +37,7 @@ def models(
 ) -> None:
     """List the live models, or one model's versions and settings."""
     from app import answers
-    from firth.store import parse_reference
+    from firth.store.references import parse_reference
 
     source = _source(store, name)
     if name is None:
@@ -53,7 +51,7 @@ def models(
         rows = [[*map(model.get, _COLUMNS), "default" * model["default"]] for model in listing["models"]]
         return print_json(listing) if json else print_table([*_COLUMNS, ""], rows)
     plain, version = parse_reference(name)
-    versions, live = answers.history(source, plain), source.live(plain)
+    versions, live = source.manifests(plain), source.live(plain)
     card = answers.card(source.manifest(name) if version or live or not versions else versions[-1], versions, live)
     if json:
         return print_json(card)
@@ -82,15 +80,38 @@ def promote(
 @commands.command()
 def prune(
     name: str,
-    keep: Annotated[int, Option(help="Keep this many of the newest versions. The live one is always kept.")],
+    keep: Annotated[int, Option(help="Keep the newest N, the live one and, from 2 up, the one live before it.")],
     store: StoreFlag = None,
     json: JsonFlag = False,
 ) -> None:
     """Delete a model's old versions."""
-    removed = firth.Store(store).prune(name, keep)
-    _report(
-        json, {"name": name, "removed": removed}, f"Removed {', '.join(f'{name}@{n}' for n in removed) or 'nothing'}."
-    )
+    _report_removal(json, name, firth.Store(store).prune(name, keep))
+
+
+@commands.command()
+def delete(
+    model: Annotated[str, Argument(help="NAME for a whole model, or NAME@3 for a version that is not live.")],
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+    store: StoreFlag = None,
+    json: JsonFlag = False,
+) -> None:
+    """Delete a model for good. Running servers follow, and its numbers are never used again."""
+    from firth.store.references import parse_reference
+
+    target = firth.Store(store)
+    name, version = parse_reference(model)
+    doomed = [number for number in target.versions(name) if version in (None, number)]
+    if doomed and not yes:
+        labels = listed([f"{name}@{number}" for number in doomed])
+        typer.confirm(printable(f"Delete {labels} from {target} for good?"), abort=True, err=True)
+    _report_removal(json, name, target.delete(model))
+    if target.names() and not target.default():
+        note("The store has no default model now. Choose one with: firth promote NAME --default")
+
+
+def _report_removal(json: bool, name: str, removed: list[int]) -> None:
+    labels = ", ".join(f"{name}@{version}" for version in removed)
+    _report(json, {"name": name, "removed": removed}, f"Removed {labels or 'nothing'}.")
 
 
 @commands.command()

@@ -1,5 +1,8 @@
 """`firth serve`."""
 
+import os
+from dataclasses import replace
+
 import typer
 
 from app.cli.flags import with_settings
@@ -12,6 +15,8 @@ commands = typer.Typer()
 @with_settings(variables=True)
 def serve(settings: Settings) -> None:
     """Serve the store's live models over HTTP."""
-    from app import server
+    from app.serving import supervisor
 
-    server.serve(settings)
+    if settings.api_key is None:  # Typer takes an empty variable for none, which here would open the server to all
+        settings = replace(settings, api_key=os.environ.get("FIRTH_API_KEY"))
+    supervisor.serve(settings)

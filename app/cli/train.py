@@ -1,4 +1,4 @@
-"""The commands that publish a version: `train`, `update` and `import`."""
+"""The commands that publish a version: `train`, `update`, `import` and `publish`."""
 
 import time
 from collections.abc import Callable
@@ -13,7 +13,7 @@ import firth
 import trainer
 from app.cli.flags import JsonFlag, NameFlag, StoreFlag, with_settings
 from app.cli.output import note, print_json, progress_display
-from firth.errors import DamagedArtifact, InvalidInput, UnknownModel
+from firth.errors import DamagedArtifact, FirthError, InvalidInput, UnknownModel
 from firth.options import Options, option
 from trainer.settings import LSA, GloVe, Method, Reading, Update, Word2Vec
 
@@ -110,10 +110,28 @@ def import_(
     _publish(name, lambda: firth.read_vectors(file, limit, encoding, encoding_errors), publishing, store, json)
 
 
+@commands.command()
+@with_settings()
+def publish(
+    model: Annotated[str, Argument(help="NAME or NAME@3, in the other store.")],
+    source: Annotated[str, Option("--from", help="The store that holds it.")],
+    publishing: Publishing,
+    name: Annotated[str | None, Option(help="The name to publish it under. Default: its own.")] = None,
+    store: StoreFlag = None,
+    json: JsonFlag = False,
+) -> None:
+    """Publish a version from another store, such as one that was saved when publishing failed."""
+    loaded = firth.load(model, source)
+    _publish(name or str(loaded.name), lambda: loaded, publishing, store, json)
+
+
 def _aligner(
     name: str, store: str | None, settings: Method, aligning: Aligning
 ) -> Callable[["firth.Model"], "firth.Model"]:
-    """A named target must fit, and is checked now. The live version is used only if it happens to fit."""
+    """A named target must fit. The live version is used only if it happens to fit.
+
+    Either is loaded now, so that a store that fails later cannot cost the run.
+    """
     if aligning.align_to and aligning.no_align:
         raise InvalidInput("Give either --align-to or --no-align.")
     target = firth.load(aligning.align_to, store) if aligning.align_to else None
@@ -122,15 +140,22 @@ def _aligner(
             f"--align-to {aligning.align_to} has {target.dimensions} dimensions, not {settings.dimensions}."
         )
 
+    live = None
+    if not (target or aligning.no_align):
+        try:
+            with suppress(UnknownModel):
+                live = firth.Store(store).load(name)
+        except DamagedArtifact as error:
+            note(f"Not aligned: {error}")
+
     def align(model: "firth.Model") -> "firth.Model":
         if target:
             model = trainer.align(model, target)
-        elif not aligning.no_align:
-            with suppress(UnknownModel):
-                try:
-                    model = trainer.align(model, firth.Store(store).load(name))
-                except (InvalidInput, DamagedArtifact) as error:
-                    note(f"Not aligned: {error}")
+        elif live:
+            try:
+                model = trainer.align(model, live)
+            except InvalidInput as error:
+                note(f"Not aligned: {error}")
         if fit := model.manifest.alignment:
             note(f"Aligned to {fit['target']}, with a mean cosine of {fit['fit']:.2f} on {fit['words']:,} words.")
         return model
@@ -142,7 +167,7 @@ def _publish(
     name: str, make: Callable[[], "firth.Model"], publishing: Publishing, store: str | None, json: bool
 ) -> None:
     """Check all that can be checked, and only then make the model."""
-    from firth.store import check_name
+    from firth.store.references import check_name
     from trainer.evaluation.run import read_test
 
     start, target = time.monotonic(), firth.Store(store)
@@ -154,7 +179,7 @@ def _publish(
     for score in scores:
         value = "no score" if score["score"] is None else f"{score['score']:.4f}"
         note(f"{score['file']}: {value} on {score['covered']:,} of {score['total']:,}.")
-    model = model.replace(manifest=replace(model.manifest, scores=scores))
+    model = model.replace(manifest=replace(model.manifest, scores=scores or model.manifest.scores))
     done = target.publish(name, model, publishing.promote, publishing.dtype)
     if json:
         print_json(asdict(done) | {"words": len(model), "dimensions": model.dimensions, "scores": scores})
@@ -163,8 +188,9 @@ def _publish(
         print(
             f"Published {done} ({size}) in {time.monotonic() - start:.1f} s. It is {'' if done.live else 'not '}live."
         )
-    if done.live and (default := target.default()) != name:
-        note(f"The default model is still {default}. Use --model {name}, or run: firth promote {name} --default")
+    with suppress(FirthError):  # the version is published, whatever has become of the store since
+        if done.live and (default := target.default()) != name:
+            note(f"The default model is still {default}. Use --model {name}, or run: firth promote {name} --default")
     if done.held_back:
         note(f"If that is what you meant, run: firth promote {done}")
         raise typer.Exit(HELD_BACK)

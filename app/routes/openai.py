@@ -6,11 +6,12 @@ from fastapi import APIRouter, Request, Response
 
 from app import schemas
 from app.answers import encoded
-from app.replies import Route, reply
-from app.service import Service, respond
+from app.http import cost
+from app.http.dispatch import Dispatcher, respond
+from app.http.replies import Route, reply
 from firth.arrays import nonzero
 from firth.errors import InvalidInput
-from firth.manifest import Record
+from firth.manifest import Manifest, Record
 from firth.model import Model
 
 router = APIRouter(route_class=Route, tags=["OpenAI"])
@@ -36,20 +37,22 @@ async def embeddings(request: Request, body: schemas.EmbeddingsBody) -> Response
         usage = {"prompt_tokens": tokens, "total_tokens": tokens}
         return {"object": "list", "model": model.manifest.label, "data": data, "usage": usage}
 
-    return await respond(request, body, embed, size=sum(1 + len(text) // 500 for text in texts))
+    return await respond(request, body, embed, lambda model: cost.of_vectors(model, len(texts)))
 
 
 @router.get("/v1/models", response_model=schemas.OpenAIModels)
 async def openai_models(request: Request) -> Response:
     """The live versions, as `NAME@N`."""
-    manifests = [model.manifest for model in Service.of(request).catalog.now.models.values()]
-    data = [
-        {
-            "id": m.label,
-            "object": "model",
-            "created": int(datetime.fromisoformat(str(m.created)).timestamp()),
-            "owned_by": "firth",
-        }
-        for m in manifests
-    ]
-    return reply({"object": "list", "data": data})
+    live = Dispatcher.of(request).catalog.now.models.values()
+    return reply({"object": "list", "data": [_described(model.manifest) for model in live]})
+
+
+@router.get("/v1/models/{name}", response_model=schemas.OpenAIModel)
+async def openai_model(request: Request, name: str) -> Response:
+    """The version that `NAME` or `NAME@3` means."""
+    return reply(_described(await Dispatcher.of(request).manifest(name)))
+
+
+def _described(manifest: Manifest) -> Record:
+    created = int(datetime.fromisoformat(str(manifest.created)).timestamp())
+    return {"id": manifest.label, "object": "model", "created": created, "owned_by": "firth"}

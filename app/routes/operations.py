@@ -4,12 +4,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from app import answers, metrics, schemas
-from app.replies import reply
-from app.service import Service
-from firth.errors import Unavailable
-from firth.manifest import Record
-from firth.store import parse_reference
+from app import answers, schemas
+from app.http.dispatch import Dispatcher
+from app.http.replies import reply
+from app.serving import metrics
 
 router = APIRouter(tags=["Operations"])
 
@@ -17,26 +15,18 @@ router = APIRouter(tags=["Operations"])
 @router.get("/models", response_model=schemas.Models)
 async def models(request: Request) -> Response:
     """The live version of each model."""
-    now = Service.of(request).catalog.now
+    now = Dispatcher.of(request).catalog.now
     return reply(answers.models((model.manifest for model in now.models.values()), now.default))
 
 
 @router.get("/models/{name}", response_model=schemas.Card)
 async def model_card(request: Request, name: str) -> Response:
     """The settings, scores and versions of `NAME` or `NAME@3`."""
-    service, (plain, _) = Service.of(request), parse_reference(name)
-    live = service.catalog.now.models.get(plain)
-
-    def describe() -> Record:
-        held = service.catalog.held(name)
-        manifest = held.manifest if held else service.catalog.store_of(name).manifest(name)
-        try:
-            versions = answers.history(service.catalog.store_of(plain), plain)
-        except Unavailable:
-            versions = []
-        return answers.card(manifest, versions or [manifest], live.version if live else None)
-
-    return reply(await service.store_reads.run(describe))
+    dispatcher = Dispatcher.of(request)
+    manifest = await dispatcher.manifest(name)
+    versions = await dispatcher.history(str(manifest.name))
+    live = dispatcher.catalog.now.models.get(str(manifest.name))
+    return reply(answers.card(manifest, versions or [manifest], live.version if live else None))
 
 
 @router.get("/healthz", response_model=schemas.Status)
@@ -48,7 +38,7 @@ async def alive() -> Response:
 @router.get("/readyz", response_model=schemas.Status)
 async def ready(request: Request) -> Response:
     """The default model is loaded; otherwise 503."""
-    Service.of(request).catalog.held(None)
+    Dispatcher.of(request).catalog.check_ready()
     return reply({"status": "ok"})
 
 

@@ -1,13 +1,15 @@
 """Questions about words."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
 from app import answers, schemas
 from app.answers import answer, encoded, results
-from app.replies import Route, reply
-from app.service import FEW, Service, respond
+from app.http import cost
+from app.http.dispatch import INSTANT, Dispatcher, respond
+from app.http.replies import Route, reply
 from firth.manifest import Record
 from firth.model import Model
 
@@ -17,16 +19,16 @@ router = APIRouter(route_class=Route, tags=["Words"])
 @router.get("/neighbors", response_model=schemas.WordRanking)
 async def neighbors(request: Request, query: Annotated[schemas.NeighborsQuery, Query()]) -> Response:
     """The words nearest to one word, by cosine."""
-    service, word = Service.of(request), query.word
-    model = await service.model(query.model)
-    joinable = query.is_plain and model.searcher.is_quick(query.k)
-    if joinable and (found := await service.joiner.neighbors(model, word, query.k, query.min_score)) is not None:
+    dispatcher, word = Dispatcher.of(request), query.word
+    model = await dispatcher.model(query.model)
+    joinable = query.is_plain and query.k <= 100 and model.search_seconds("word", 1, query.k) <= INSTANT
+    if joinable and (found := await dispatcher.joiner.neighbors(model, word, query.k, query.min_score)) is not None:
         return reply(answers.neighbors(model, word, False, found))
 
     def alone(model: Model) -> Record:
         return answers.neighbors(model, word, query.guess, model.neighbors(word, guess=query.guess, **query.options()))
 
-    return await respond(request, query, alone, [word], k=query.k, quick=query.is_plain)
+    return await respond(request, query, alone, partial(query.cost, "word", 1), [word])
 
 
 @router.post("/neighbors", response_model=schemas.Rankings)
@@ -44,8 +46,9 @@ async def neighbors_of_many(request: Request, body: schemas.NeighborsBody) -> Re
         items = [None if near is None else {"results": results(near)} for near in found]
         return answer(model, words, body.guess, True, items=items)
 
-    size = len(body.vectors or ()) + sum(1 + len(text) // 500 for text in body.texts or ())
-    return await respond(request, body, search, words, size=size, k=body.k, quick=body.is_plain and not body.texts)
+    kind = "word" if body.words is not None else "text" if body.texts is not None else "vector"
+    count = len(body.words or body.texts or body.vectors or ())
+    return await respond(request, body, search, partial(body.cost, kind, count), words)
 
 
 @router.post("/analogy", response_model=schemas.Ranking)
@@ -57,14 +60,16 @@ async def analogy(request: Request, body: schemas.AnalogyBody) -> Response:
         return answers.analogy(model, abc, body.guess, method=body.method, **terms, **body.options())
 
     words = [*filter(None, abc), *body.positive, *body.negative]
-    return await respond(request, body, solve, words, k=body.k, quick=body.is_plain and body.method == "add")
+    kind = "analogy" if body.a else analogy_kind(len(body.positive), len(body.negative))
+    estimate = partial(body.cost, "product", len(words)) if body.method == "mul" else partial(body.cost, kind, 1)
+    return await respond(request, body, solve, estimate, words)
 
 
 @router.get("/similarity", response_model=schemas.Similarity)
 async def similarity(request: Request, query: Annotated[schemas.SimilarityQuery, Query()]) -> Response:
     """The cosine of two words."""
     a, b = query.a, query.b
-    return await respond(request, query, lambda model: answers.similarity(model, a, b, query.guess), [a, b])
+    return await respond(request, query, lambda model: answers.similarity(model, a, b, query.guess), words=[a, b])
 
 
 @router.post("/similarity", response_model=schemas.Similarities)
@@ -75,7 +80,7 @@ async def similarities(request: Request, body: schemas.SimilarityBody) -> Respon
     def compare(model: Model) -> Record:
         return answer(model, words, body.guess, True, scores=model.similarities(body.pairs, body.guess))
 
-    return await respond(request, body, compare, words)
+    return await respond(request, body, compare, words=words)
 
 
 @router.get("/vector", response_model=schemas.Vector)
@@ -86,7 +91,7 @@ async def vector(request: Request, query: Annotated[schemas.VectorQuery, Query()
     def fetch(model: Model) -> Record:
         return answer(model, [word], guess, word=word, vector=model.vector(word, query.unit, guess))
 
-    return await respond(request, query, fetch, [word])
+    return await respond(request, query, fetch, partial(cost.of_vectors, count=1), [word])
 
 
 @router.post("/vectors", response_model=schemas.Vectors)
@@ -97,7 +102,7 @@ async def vectors(request: Request, body: schemas.VectorsBody) -> Response:
         found = model.vectors_of(body.words, body.unit, body.guess)
         return answer(model, body.words, body.guess, True, vectors=[encoded(v, body.encoding_format) for v in found])
 
-    return await respond(request, body, fetch, body.words)
+    return await respond(request, body, fetch, partial(cost.of_vectors, count=len(body.words)), body.words)
 
 
 @router.post("/odd-one-out", response_model=schemas.WordRanking)
@@ -108,7 +113,7 @@ async def odd_one_out(request: Request, body: schemas.WordsBody) -> Response:
         ranked = model.odd_one_out(body.words, body.guess)
         return answer(model, body.words, body.guess, word=ranked[0].word, results=results(ranked))
 
-    return await respond(request, body, rank, body.words)
+    return await respond(request, body, rank, lambda model: cost.of_rows(len(body.words)), body.words)
 
 
 @router.post("/projection", response_model=schemas.Projection)
@@ -119,7 +124,7 @@ async def projection(request: Request, body: schemas.WordsBody) -> Response:
         points = zip(body.words, model.project(body.words, body.guess).tolist(), strict=True)
         return answer(model, body.words, body.guess, points=[{"word": w, "x": x, "y": y} for w, (x, y) in points])
 
-    return await respond(request, body, project, body.words)
+    return await respond(request, body, project, partial(cost.of_projection, count=len(body.words)), body.words)
 
 
 @router.get("/vocabulary", response_model=schemas.Vocabulary)
@@ -133,4 +138,4 @@ async def vocabulary(request: Request, query: Annotated[schemas.VocabularyQuery,
         words = [{"word": w, "count": n} for w, n in zip(model.words.take(chosen.tolist()), counts, strict=True)]
         return answer(model, [], False, words=words, total=len(rows))
 
-    return await respond(request, query, page, size=query.limit * FEW // 1000, quick=False)
+    return await respond(request, query, page, partial(cost.of_prefix_search, limit=query.limit))

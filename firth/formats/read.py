@@ -15,7 +15,7 @@ import orjson
 from firth.arrays import Floats
 from firth.errors import BadFile, InvalidInput, listed
 from firth.files import File, Undecodable, check_encoding, decode, line_blocks
-from firth.folder import Location
+from firth.io.locations import Location
 from firth.manifest import Manifest
 from firth.model import Model
 from firth.text import MAX_WORD

@@ -13,8 +13,8 @@ import orjson
 from firth.arrays import Floats, row_blocks
 from firth.errors import InvalidInput, Unavailable
 from firth.files import COMPRESSORS, plain_suffix
-from firth.folder import Location, reaching
 from firth.formats.read import NUMBER
+from firth.io.locations import Location, storage_errors
 from firth.model import Model
 
 Format = Literal["text", "binary", "glove", "projector", "csv"]
@@ -107,7 +107,7 @@ def _write_whole(files: dict[Path, Iterable[bytes]], overwrite: bool) -> None:
         for path, chunks in files.items():
             _, compress = COMPRESSORS.get(path.suffix.lower(), (None, None))
             with (
-                reaching(path),
+                storage_errors(path),
                 drafts[path].open("xb") as raw,
                 compress(raw, "wb") if compress else nullcontext(raw) as file,
             ):

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import firth
-from firth.store import STARTER
+from firth.store.store import STARTER
 from tests.support import random_model, serving, small
 
 AWKWARD = ["km/h", "c++", "c#", "why?", "50%", "r&d", "%2F", "it's", "<img src=x onerror=alert(1)>", "__proto__"]

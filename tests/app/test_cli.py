@@ -117,7 +117,9 @@ def test_one_thread_gives_the_same_bytes_from_a_file_or_a_pipe(store):
     assert "index.faiss" in store.manifest().files
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda stop: stop.name)
+@pytest.mark.parametrize(
+    "stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL], ids=lambda stop: stop.name
+)
 def test_a_stopped_run_leaves_nothing_and_the_next_works(store, corpus, stop):
     command = BIN / "firth", "train", "word2vec", corpus, "--name", "m", "--scratch", "scratch"
     with process(*command, "--epochs", 10_000, "--dimensions", 1000) as child:
@@ -129,6 +131,7 @@ def test_a_stopped_run_leaves_nothing_and_the_next_works(store, corpus, stop):
     assert stop == signal.SIGKILL or not list(Path("scratch").iterdir())
     run(*command[1:], *QUICK)
     assert purity(store.load("m@1")) > 0.9
+    assert not list(Path("scratch").iterdir())
 
 
 def test_a_full_scratch_disk_is_named(store, corpus):

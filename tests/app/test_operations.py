@@ -9,8 +9,8 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from firth import artifact
-from firth.store import STARTER
+from firth.store import artifact
+from firth.store.store import STARTER
 from tests.support import load, random_model, run, serving, small, wait_for, workers_of
 
 
@@ -62,24 +62,13 @@ def test_a_damaged_version_or_a_lost_store_leaves_the_old_one_serving(store, sta
         wait_for(lambda: version_of(api) == 3 and metric(api, "store_up") == 1)
 
 
-def test_pruning_does_not_break_a_running_server(store):
-    for version in (1, 2, 3):
-        store.publish("m", versioned(version))
-    with serving("--cache-size", 0) as api:
-        assert (version_of(api, "m@1"), version_of(api, "m@3")) == (1, 3)
-        store.publish("m", versioned(4))
-        assert store.prune("m", keep=0) == [1, 2, 3]
-        wait_for(lambda: version_of(api) == 4)
-        assert [version_of(api, f"m@{n}") for n in (1, 2, 3)] == [1, None, 3]
-
-
 def test_pinned_versions_stay_within_their_bound(store):
     for size in (8000, 8000, 20_000, 20_000):
         store.publish("m", random_model(words=["a", *map(str, range(size))]))
     with serving("--pinned-mb", 1, "--cache-size", 0) as api:
         assert "FIRTH_PINNED_MB" in api.get("/vector?word=a&model=m@3").text
         assert (version_of(api, "m@1"), version_of(api, "m@2")) == (1, 2)
-        store.prune("m", keep=0)
+        Path("artifacts").rename("elsewhere")
         assert (version_of(api, "m@1"), version_of(api, "m@2")) == (None, 2)
 
 
@@ -94,7 +83,7 @@ def test_an_empty_named_store_is_alive_but_not_ready(store):
 def test_the_starter_answers_until_a_model_is_published(store, env):
     with serving(env=env) as api:
         assert api.get("/vector?word=a").json()["model"] == "starter"
-        assert "packaged starter model answers" in api.process.log()
+        assert "No model is live in the store artifacts, so the packaged starter model answers" in api.process.log()
         store.publish("m", versioned(1), promote=False)
         assert version_of(api, "m@1") == 1
         assert "m@1" in run("verify", env=env).stdout

@@ -188,6 +188,7 @@ def test_the_openai_client_embeds(client, starter, encoding):
 
 def test_the_openai_client_lists_models_and_understands_errors(client):
     assert "awkward@2" in [model.id for model in client.models.list()]
+    assert [client.models.retrieve(name).id for name in ("awkward", "awkward@1")] == ["awkward@2", "awkward@1"]
     with pytest.raises(openai.NotFoundError, match="The server has: awkward") as raised:
         client.embeddings.create(model="text-embedding-3-small", input="a")
     assert (raised.value.code, raised.value.type) == ("unknown_model", "invalid_request_error")

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from firth import artifact, calibration
+from firth import calibration
+from firth.store import artifact
 from tests.support import random_model
 
 

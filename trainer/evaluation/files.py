@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from firth.errors import BadFile
 from firth.files import File, decode, line_blocks
-from firth.folder import Location
+from firth.io.locations import Location
 from firth.text import fold
 from trainer.reading.tables import is_quoted, numbered, width
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from firth.comparison import differences, settings_of
 from firth.errors import InvalidInput
-from firth.folder import reaching
+from firth.io.locations import storage_errors
 from firth.lazy import import_extra
 from firth.model import Model
 from trainer.evaluation.run import Score
@@ -45,7 +45,7 @@ def plot(models: Sequence[Model], scores: Sequence[Score], path: Path) -> None:
         if not varying:
             heights = [[test[at].score for test in tests] for at in range(len(models))]
             _bars(next(axes), "Scores", [test[0].file for test in tests], models, heights)
-        with reaching(path):
+        with storage_errors(path):
             figure.savefig(path, dpi=130)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from firth.errors import InvalidInput
 from firth.files import File, check_encoding
-from firth.folder import Location
+from firth.io.locations import Location
 from firth.manifest import Record
 from firth.model import Model
 from trainer.corpus import Paths

@@ -14,7 +14,7 @@ from typing import BinaryIO, Literal
 from firth.arrays import spans
 from firth.errors import BadFile, InvalidInput, listed
 from firth.files import File, decode, decompressor, is_hidden, plain_suffix
-from firth.folder import filesystem, reaching
+from firth.io.locations import filesystem, storage_errors
 from firth.manifest import Record
 from trainer.corpus import Corpus
 from trainer.reading import prose, records, tables
@@ -113,7 +113,7 @@ def _listed(location: str, work: Workspace) -> list[Source]:
     file, (fs, path) = File.at(location), filesystem(location)
     if "://" not in location:
         file = replace(file, location=path)  # a worker has another working folder
-    with reaching(file.label):
+    with storage_errors(file.label):
         try:
             info = fs.info(path)
         except FileNotFoundError:
@@ -160,10 +160,10 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[tuple[str, int]]:
 
 def _spooled(pipe: BinaryIO, label: str, work: Workspace) -> Source:
     """A pipe can be read only once and only here, so it becomes a scratch file."""
-    with work.scratch.create(name := fresh_name("input"), durable=False) as copy:
+    with work.scratch.folder.create(name := fresh_name("input"), durable=False) as copy:
         shutil.copyfileobj(pipe, copy)
         size = copy.tell()
-    return Source(File(work.scratch.fs.unstrip_protocol(work.scratch.path(name)), label), size, named=True)
+    return Source(File(work.scratch.folder.url(name), label), size, named=True)
 
 
 def _inspect_all(options: Reading, sources: list[Source]) -> list[Source]:

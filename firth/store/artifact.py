@@ -131,12 +131,18 @@ def read(manifest: Manifest, fetch: Callable[[list[str]], AbstractContextManager
             Vocabulary(np.asarray(np.memmap(folder / "words.txt", mode="r")), table),
             Searcher(_map(folder / "vectors.npy"), _map(folder / "lengths.npy"), index),
             _map(folder / "counts.npy") if "counts.npy" in manifest.files else None,
-            tokenizer=Tokenizer(**manifest.tokenizer),
+            tokenizer=_tokenizer(manifest),
             phrases=json.loads((folder / "phrases.json").read_bytes()) if "phrases.json" in manifest.files else (),
             manifest=manifest,
             training_state=partial(_read_state, fetch) if STATE_FILES[0] in manifest.files else None,
             pending_counts=partial(_read_pending, fetch) if PENDING_FILE in manifest.files else None,
         )
+
+
+def _tokenizer(manifest: Manifest) -> Tokenizer:
+    if unknown := manifest.tokenizer.keys() - Tokenizer.__dataclass_fields__.keys():
+        raise DamagedArtifact(f"{manifest.label} needs the newer tokenizer setting {min(unknown)!r}. Upgrade Firth.")
+    return Tokenizer(**manifest.tokenizer)
 
 
 def _read_state(fetch: Callable[[list[str]], AbstractContextManager[Path]]) -> TrainingState:

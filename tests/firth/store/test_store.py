@@ -1,5 +1,6 @@
 import errno
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -7,14 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+import httpx2
 import numpy as np
 import pytest
+from xxhash import xxh3_64_hexdigest
 
 import firth
-from firth import folder
 from firth.errors import DamagedArtifact, InvalidInput, Unavailable, UnknownModel
-from firth.store import STARTER
-from tests.support import random_model, small
+from firth.store.store import STARTER
+from tests.support import random_model, run, small
 
 
 def test_a_version_comes_back_whole(store):
@@ -121,24 +123,24 @@ def test_a_full_disk_leaves_only_whole_versions(store, monkeypatch):
 
     store.publish("m", random_model())
     with monkeypatch.context() as patch, pytest.raises(Unavailable, match="No space left"):
-        patch.setattr(folder.os, "fsync", full)
+        patch.setattr(os, "fsync", full)
         store.publish("m", random_model())
     assert not Path("artifacts/m/2").exists()
     assert (store.publish("m", random_model()).version, store.audit()) == (3, {"m@1": None, "m@3": None})
 
 
 @pytest.mark.parametrize(("dies_at", "versions"), [("manifest.json", [1]), ("live", [1, 2])])
-def test_a_killed_publisher_leaves_the_store_usable(store, monkeypatch, dies_at, versions):
+def test_a_killed_publisher_leaves_the_store_usable(store, dies_at, versions):
     store.publish("m", random_model())
     script = f"""
-import os, firth, firth.folder
-put = firth.folder.Folder.put
-firth.folder.Folder.put = lambda self, name, data: os._exit(9) if name.endswith({dies_at!r}) else put(self, name, data)
+import os, firth
+from firth.io.folder import LocalFolder
+put = LocalFolder.put
+LocalFolder.put = lambda self, name, data: os._exit(9) if name.endswith({dies_at!r}) else put(self, name, data)
 firth.Store().publish("m", firth.load("m"))
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
     assert (store.versions("m"), store.live("m")) == (versions, 1)
-    monkeypatch.setattr(folder, "ABANDONED", 0.2)
     assert store.publish("m", random_model()).live
 
 
@@ -161,3 +163,22 @@ def test_the_starter_is_small_and_credited(starter):
     assert "CC BY-SA" in starter.manifest.credit
     assert starter.training_state is None
     assert {"norway", "denmark", "finland"} <= set(dict(starter.neighbors("Sweden", k=5)))
+
+
+def test_a_manifest_may_have_fields_from_a_later_firth(store):
+    store.publish("m", random_model())
+    path = Path("artifacts/m/1/manifest.json")
+    fields = json.loads(path.read_text()) | {"colour": "green"}
+    del fields["format"], fields["checksum"]
+    checksum = xxh3_64_hexdigest(json.dumps(fields, sort_keys=True).encode())
+    path.write_text(json.dumps({"format": 1, **fields, "checksum": checksum}))
+    assert (len(store.load()), store.audit()) == (300, {"m@1": None})
+
+
+def test_a_signed_url_leaves_no_secret_in_the_store(s3, bucket, store, corpus):
+    httpx2.put(f"{s3.url}/bucket/c.txt", content=corpus.read_bytes(), headers={"x-amz-acl": "public-read"})
+    url = f"{s3.url}/bucket/c.txt?user=me@example.org&sig=SECRET"
+    done = run("train", "lsa", url, "--name", "m", "--dimensions", 5)
+    failed = run("train", "lsa", url.replace("c.txt", "absent.txt"), "--name", "m", status=1)
+    assert "SECRET" not in done.stderr + failed.stderr + Path("artifacts/m/1/manifest.json").read_text()
+    assert store.manifest().corpus["files"][0]["name"] == "c.txt"

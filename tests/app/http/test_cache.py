@@ -1,4 +1,4 @@
-from app.cache import AnswerCache
+from app.http.cache import AnswerCache
 
 
 def test_the_least_recently_used_answer_goes_first():

@@ -1,22 +1,14 @@
 """JSON in and out, and the one shape of every error."""
 
 from collections.abc import Callable, Coroutine, Mapping
-from functools import partial
-from http import HTTPStatus
 from typing import Any
 
 import orjson
 from fastapi import Request, Response
-from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
-from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
-from app import answers
-from firth.errors import DamagedArtifact, FirthError, InvalidInput, Unavailable, UnknownModel, UnknownWord
 from firth.manifest import Record
-
-STATUS = {InvalidInput: 422, UnknownWord: 404, UnknownModel: 404, Unavailable: 503, DamagedArtifact: 503}
 
 
 def own_path(scope: Scope) -> str:
@@ -39,28 +31,6 @@ def error_reply(content: Record, status: int, path: str, headers: Mapping[str, s
 
 def refusal(status: int, code: str, message: str, path: str, headers: Mapping[str, str] | None = None) -> Response:
     return error_reply({"error": {"code": code, "message": message}}, status, path, headers)
-
-
-async def handle(request: Request, error: Exception) -> Response:
-    path = own_path(request.scope)
-    if isinstance(error, UnknownWord):  # its suggestions take a search
-        try:
-            return error_reply(await request.app.state.service.slow.run(partial(answers.error, error)), 404, path)
-        except Unavailable as overloaded:
-            error = overloaded
-    if isinstance(error, RequestValidationError):  # it must not echo the input, which may not be valid JSON
-        faults = (f"{'.'.join(map(str, fault['loc']))[:100]}: {fault['msg']}" for fault in error.errors()[:5])
-        error = InvalidInput("; ".join(faults).replace("Value error, ", "") + ".")
-    if isinstance(error, FirthError):
-        status = next((status for kind, status in STATUS.items() if isinstance(error, kind)), 500)
-        return error_reply(answers.error(error), status, path)
-    if isinstance(error, HTTPException):
-        code = HTTPStatus(error.status_code).name.lower()
-        return refusal(error.status_code, code, f"{error.detail.rstrip('.')}.", path, error.headers)
-    return refusal(500, "internal_error", "The server failed. Its log has the cause.", path)
-
-
-HANDLERS: dict[Any, Any] = dict.fromkeys((FirthError, RequestValidationError, HTTPException, Exception), handle)
 
 
 class _StrictRequest(Request):

@@ -6,32 +6,26 @@ import os
 import signal
 import socket
 import sys
-import tempfile
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import uvicorn
 from uvicorn.config import STARTUP_FAILURE
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.supervisors import Multiprocess
 
-from app import logs
+from app.http.connection import KEEP_ALIVE_SECONDS, Connection
+from app.serving import logs
 from app.settings import Settings
 from firth.errors import FirthError, Unavailable
+from firth.io.temporary import temporary_folder
 from firth.options import cpu_count
 
 log = logging.getLogger("firth")
 
-
-class _Connection(HttpToolsProtocol):
-    """At shutdown uvicorn closes an idle connection at once, though a request may be on its way."""
-
-    def shutdown(self) -> None:
-        # Once every worker has stopped listening, tell the client to leave with its next reply.
-        self.loop.call_later(0.4, self.retire, 0)
-        self.loop.call_later(1, super().shutdown)
+OPEN_FILES = 16_384
 
 
 class _Supervisor(Multiprocess):
@@ -42,21 +36,22 @@ class _Supervisor(Multiprocess):
 
 
 def serve(settings: Settings) -> None:
+    """Serve until a signal says to stop."""
     logs.configure(settings.log_level)
     # Workers are the parallelism. Set before NumPy and FAISS are imported, here and in each worker.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    with _listener(settings) as listener, tempfile.TemporaryDirectory(prefix="firth-metrics-") as shared:
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared
-        started = Path(shared, "started")
+    with _listener(settings) as listener, temporary_folder() as shared:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(shared)
+        started = shared / "started"
         config = uvicorn.Config(
             partial(_start_worker, settings, started, listener.getsockname()[1]),
             factory=True,
-            http=_Connection,
+            http=Connection,
             workers=settings.workers or cpu_count(),
             root_path=f"/{settings.root_path.strip('/')}".rstrip("/"),
             timeout_lame_duck=settings.drain_seconds,
             timeout_graceful_shutdown=settings.shutdown_seconds,
-            timeout_keep_alive=75,  # longer than proxies keep theirs, so that they close first
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_worker_healthcheck=10,
             log_config=None,
             access_log=False,
@@ -96,14 +91,38 @@ def _start_worker(settings: Settings, started: Path, port: int) -> Any:
     """A bad store stops a new server. It does not stop a worker that replaces one, which keeps trying."""
     logs.configure(settings.log_level)
     sys.setswitchinterval(0.0005)  # a batch on another thread may hold up small requests only this long
+    supervisor = multiprocessing.parent_process()
+    if supervisor:
+        Thread(target=_stop_with, args=[supervisor], daemon=True).start()
     try:
         from app.main import create_app
 
-        app = create_app(settings, strict=not started.exists())
+        app = create_app(settings, started.with_name("copies"), _allow_open_files(), strict=not started.exists())
     except Exception as error:
         log.error("%s", error, exc_info=not isinstance(error, FirthError))
         # A worker goes at once, since its supervisor would wait out the ping of one that lingers.
-        (os._exit if multiprocessing.parent_process() else sys.exit)(STARTUP_FAILURE)
+        (os._exit if supervisor else sys.exit)(STARTUP_FAILURE)
     started.touch()
     log.info("Serving on http://%s:%d", settings.host, port)
     return app
+
+
+def _stop_with(supervisor: multiprocessing.process.BaseProcess) -> None:
+    """A worker whose supervisor was killed would otherwise keep the port."""
+    supervisor.join()
+    log.error("The supervisor has gone, so this worker stops.")
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _allow_open_files() -> int:
+    """Raise the limit on open files, which is often only 1,024, and return it."""
+    if sys.platform == "win32":
+        return OPEN_FILES
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < OPEN_FILES:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(OPEN_FILES, hard) if hard > 0 else OPEN_FILES, hard))
+    soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return soft if soft > 0 else OPEN_FILES

@@ -1,40 +1,10 @@
-"""Where a request's work runs: joined with others on the event loop, or in a bounded queue off it."""
+"""Answer the neighbour queries that arrive together with one search."""
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
-from firth.errors import Unavailable
 from firth.model import Model
 from firth.neighbors import Neighbor
-
-Result = TypeVar("Result")
-
-
-class Overloaded(Unavailable):
-    code = "overloaded"
-
-    def __init__(self) -> None:
-        super().__init__("The server has too many requests waiting. Try again in a moment.")
-
-
-class Queue:
-    """A thread with a waiting line of bounded length."""
-
-    def __init__(self, length: int) -> None:
-        self._thread, self._room = ThreadPoolExecutor(1), length + 1
-
-    async def run(self, work: Callable[[], Result]) -> Result:
-        if not self._room:
-            raise Overloaded
-        self._room -= 1
-        try:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, work)
-        finally:
-            self._room += 1
-
 
 _Waiting = list[tuple[str, "asyncio.Future[list[Neighbor] | None]"]]
 

@@ -1,0 +1,1 @@
+"""From a connection to a reply: limits, routes and errors."""

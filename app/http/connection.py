@@ -1,0 +1,153 @@
+"""One client's connection, and the limits on how long and how much it can make a worker wait."""
+
+import asyncio
+import time
+from typing import Any
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
+
+from app.serving.admission import Memory
+
+KEEP_ALIVE_SECONDS = 75
+"""Longer than proxies keep theirs, so that they close first."""
+MAX_HEAD = 64 << 10
+MAX_PIPELINED = 64
+
+
+class _Waiting:
+    """The connections that are in one kind of wait, each with its deadline. Past `limit`, the oldest goes."""
+
+    def __init__(self, limit: int) -> None:
+        self.deadlines: dict[Connection, float] = {}
+        self._limit = limit
+
+    def add(self, connection: "Connection", seconds: float) -> None:
+        if len(self.deadlines) >= self._limit:
+            oldest = next(iter(self.deadlines))
+            self.discard(oldest)
+            oldest.transport.abort()
+        self.deadlines[connection] = time.monotonic() + seconds
+
+    def discard(self, connection: "Connection") -> None:
+        self.deadlines.pop(connection, None)
+
+    def overdue(self) -> list["Connection"]:
+        now = time.monotonic()
+        return [connection for connection, deadline in self.deadlines.items() if deadline < now]
+
+
+class Clients:
+    """All of a worker's connections that are waiting for their client.
+
+    `files` is how many the worker may have open, and `patience` how many seconds it waits.
+    """
+
+    def __init__(self, memory: Memory, files: int, patience: float) -> None:
+        self.patience = patience
+        self.memory = memory
+        self.idle = _Waiting(min(files // 2, 8192))
+        self.sending = _Waiting(min(files // 8, 1024))
+        self.not_reading = _Waiting(min(files // 8, 512))
+
+    async def watch(self) -> None:
+        """Drop each connection that passes its deadline."""
+        while True:
+            await asyncio.sleep(1)
+            for connection in self.not_reading.overdue():
+                connection.drop_unless_reading()
+            for connection in [*self.idle.overdue(), *self.sending.overdue()]:
+                if connection not in self.not_reading.deadlines:
+                    connection.transport.abort()
+
+
+class Connection(HttpToolsProtocol):
+    """uvicorn's own waits for ever for a request to arrive or a reply to be read, and buffers any amount."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._clients: Clients = self.app_state["clients"]
+        self._head_bytes: int | None = None
+        """How much has come of a request whose headers are not complete."""
+        self._held_bytes = 0
+        self._unsent_bytes = 0
+        self._answering: RequestResponseCycle | None = None
+        self._clients.idle.add(self, self._clients.patience)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._clients.idle.discard(self)
+        self._clients.sending.discard(self)
+        self._stop_waiting_to_write()
+        if self._answering:  # uvicorn tells only the last of several pipelined requests
+            self._answering.disconnected = True
+        super().connection_lost(exc)
+
+    # Requests
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        if self._head_bytes is not None:
+            self._head_bytes += len(data)
+            if self._head_bytes > MAX_HEAD and not self.transport.is_closing():
+                self.send_400_response(f"A request's line and headers may be at most {MAX_HEAD >> 10} KiB.")
+
+    def on_message_begin(self) -> None:
+        if len(self.pipeline) >= MAX_PIPELINED:
+            raise OverflowError  # the parser stops, and uvicorn answers 400
+        self._head_bytes = 0
+        self._clients.idle.discard(self)
+        self._clients.sending.add(self, self._clients.patience + 2)  # a late body gets its 408 first
+        super().on_message_begin()
+
+    def on_headers_complete(self) -> None:
+        self._head_bytes = None
+        super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        self._clients.sending.discard(self)
+        self._rest_if_done()
+        super().on_message_complete()
+
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        self._answering = cycle
+        super()._start_asgi_task(cycle, app)
+
+    # Replies
+
+    def on_response_complete(self) -> None:
+        self._rest_if_done()
+        super().on_response_complete()
+
+    def _rest_if_done(self) -> None:
+        if self.cycle.response_complete and self not in self._clients.sending.deadlines:
+            self._clients.idle.add(self, KEEP_ALIVE_SECONDS + 2)
+
+    def pause_writing(self) -> None:
+        self._held_bytes = self._unsent_bytes = self.transport.get_write_buffer_size()
+        self._clients.memory.unread += self._held_bytes
+        self._clients.not_reading.add(self, self._clients.patience)
+        super().pause_writing()
+
+    def resume_writing(self) -> None:
+        self._stop_waiting_to_write()
+        super().resume_writing()
+
+    def drop_unless_reading(self) -> None:
+        """Give more time to a client that has taken some of its reply since the last look."""
+        self._clients.not_reading.discard(self)
+        unsent = self.transport.get_write_buffer_size()
+        if unsent < self._unsent_bytes:
+            self._unsent_bytes = unsent
+            self._clients.not_reading.add(self, self._clients.patience)
+        else:
+            self.transport.abort()
+
+    def _stop_waiting_to_write(self) -> None:
+        self._clients.not_reading.discard(self)
+        self._clients.memory.unread -= self._held_bytes
+        self._held_bytes = 0
+
+    def shutdown(self) -> None:
+        """uvicorn would close an idle connection at once, though a request may be on its way."""
+        # Once every worker has stopped listening, tell the client to leave with its next reply.
+        self.loop.call_later(0.4, self.retire, 0)
+        self.loop.call_later(1, super().shutdown)

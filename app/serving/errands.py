@@ -1,0 +1,59 @@
+"""Reads of the store that requests wait for. A store that hangs holds up only those requests, and not for long."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from threading import Thread
+from typing import Any, TypeVar
+
+from app.serving.admission import Overloaded
+
+Result = TypeVar("Result")
+
+MOST_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class _Errand:
+    outcome: "asyncio.Future[Any]"
+    started: float
+
+
+class Errands:
+    """Runs each read once, on a thread of its own, however many requests want it."""
+
+    def __init__(self, most_waiting: int) -> None:
+        self._running: dict[str, _Errand] = {}
+        self._free_places = most_waiting
+
+    async def run(self, key: str, read: Callable[[], Result], seconds: float) -> Result:
+        """The result of the read named `key`, or `TimeoutError` once it has run for `seconds`. It then goes on."""
+        if not self._free_places or (key not in self._running and len(self._running) >= MOST_AT_ONCE):
+            raise Overloaded
+        errand = self._running.get(key) or self._start(key, read)
+        self._free_places -= 1
+        try:
+            async with asyncio.timeout_at(errand.started + seconds):
+                return await asyncio.shield(errand.outcome)
+        finally:
+            self._free_places += 1
+
+    def _start(self, key: str, read: Callable[[], Result]) -> _Errand:
+        future: Future[Result] = Future()
+
+        def fulfil() -> None:
+            try:
+                future.set_result(read())
+            except Exception as error:
+                future.set_exception(error)
+
+        def finish(outcome: "asyncio.Future[Result]") -> None:
+            del self._running[key]
+            outcome.exception()  # so that asyncio does not report one that nobody waited for
+
+        errand = _Errand(asyncio.wrap_future(future), asyncio.get_running_loop().time())
+        errand.outcome.add_done_callback(finish)
+        self._running[key] = errand
+        Thread(target=fulfil, daemon=True).start()  # unlike a pool's, it does not delay the worker's exit
+        return errand

@@ -1,0 +1,39 @@
+"""Get a stored version ready for requests."""
+
+from threading import Lock
+
+from cachetools import TTLCache
+
+from app.serving import metrics
+from firth.errors import DamagedArtifact, FirthError
+from firth.manifest import Manifest
+from firth.model import Model
+from firth.store.store import Store
+
+RETRY_SECONDS = 10
+
+
+class Loader:
+    """Remembers damaged versions for a while, so that they are not read again at every poll or request."""
+
+    def __init__(self) -> None:
+        self._damage: TTLCache[str, str] = TTLCache(maxsize=1000, ttl=RETRY_SECONDS)
+        self._lock = Lock()
+
+    def load(self, store: Store, manifest: Manifest) -> Model:
+        """The version, verified, and with the tables built that its first queries would wait for."""
+        with self._lock:
+            damage = self._damage.get(manifest.checksum)
+        if damage:
+            raise DamagedArtifact(damage)
+        try:
+            model = store.load(manifest.label)
+        except FirthError as failure:
+            metrics.LOAD_FAILURES.labels(manifest.name).inc()
+            if isinstance(failure, DamagedArtifact):
+                with self._lock:
+                    self._damage[manifest.checksum] = str(failure)
+            raise
+        model.neighbors_of(model.words[:1])
+        model.embed([""])
+        return model

@@ -1,0 +1,1 @@
+"""Named, numbered, immutable models in a folder or bucket. See docs/artifact-format.md for the protocol."""

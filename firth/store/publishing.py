@@ -1,0 +1,109 @@
+"""Add a version to a store, and make one live."""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from firth.errors import DamagedArtifact, FirthError, Unavailable
+from firth.io.folder import Lease
+from firth.manifest import Manifest
+from firth.model import Model
+from firth.store import artifact
+from firth.store.layout import DEFAULT, Layout, claim_path, history_path, live_path, manifest_path
+
+log = logging.getLogger("firth")
+
+REMEMBERED = 100
+"""How many formerly live versions the history lists."""
+
+
+@dataclass(frozen=True)
+class Publication:
+    """A version that was stored or promoted. As a string, it is `NAME@N`."""
+
+    name: str
+    version: int
+    live: bool
+    held_back: str | None = None
+    """Why the version was stored but not made live, if that is worth a look."""
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.version}"
+
+
+def add_version(layout: Layout, name: str, model: Model) -> Manifest:
+    """Write a prepared model as the name's next version: whole, or not at all."""
+    folder = layout.folder
+    version = _claim_number(layout, name, model.manifest.parent)
+    try:
+        written = artifact.write(model, lambda file: folder.create(f"{name}/{version}/{file}"))
+        manifest = replace(written, name=name, version=version)
+        with folder.lock() as lease:
+            if not folder.read(claim_path(name, version)):
+                raise Unavailable(f"{manifest.label} was deleted while it was being written.")
+            lease.put(manifest_path(name, version), manifest.to_json())
+    except BaseException:
+        with suppress(FirthError):  # the failure that stopped the writing is the one to report
+            if not layout.exists(name, version):
+                folder.remove(f"{name}/{version}")
+        raise
+    return manifest
+
+
+def _claim_number(layout: Layout, name: str, parent: str | None) -> int:
+    taken = layout.taken(name)
+    parent_name, _, parent_version = (parent or "").partition("@")
+    if parent_name == name:  # the parent may lie in another store, as the starter does
+        taken.add(int(parent_version))
+    version = max(taken, default=0) + 1
+    while not layout.folder.claim(claim_path(name, version)):
+        version += 1
+    return version
+
+
+def offer(layout: Layout, new: Manifest, force: bool) -> Publication:
+    """Make a new version live, unless a later one is, or it looks like a mistake and is not forced."""
+    name, version = new.identity
+    with layout.folder.lock() as lease:
+        reason = None if force else _objection_to(layout, new)
+        if reason:
+            log.warning("%s is held back: %s.", new.label, reason)
+            return Publication(name, version, live=False, held_back=reason)
+        if (layout.live_if_readable(name) or 0) > version:
+            return Publication(name, version, live=False)
+        return go_live(layout, lease, name, version)
+
+
+def _objection_to(layout: Layout, new: Manifest) -> str | None:
+    try:
+        live = layout.live_manifest(str(new.name))
+    except DamagedArtifact:
+        return None
+    if live is None or live.version == new.version:
+        return None
+    if new.parent and new.parent.startswith(f"{new.name}@") and new.parent != live.label:
+        return mismatch(new, live) or f"it updates {new.parent}, but {live.label} is live now"
+    return mismatch(new, live)
+
+
+def mismatch(new: Manifest, live: Manifest) -> str | None:
+    """Why a version could not stand in for the live one, if it could not."""
+    if new.dimensions != live.dimensions:
+        return f"it has {new.dimensions} dimensions and the live {live.label} has {live.dimensions}"
+    if 2 * new.words < live.words:
+        return f"it has {new.words:,} words, under half of the {live.words:,} in the live {live.label}"
+    return None
+
+
+def go_live(layout: Layout, lease: Lease, name: str, version: int, default: bool = False) -> Publication:
+    """Move the live pointer. The first model to go live also becomes the default."""
+    if not layout.exists(name, version):
+        raise layout.unknown(name, version)
+    outgoing = layout.live_if_readable(name)
+    if outgoing and outgoing != version:
+        history = [*layout.history(name), outgoing][-REMEMBERED:]
+        lease.put(history_path(name), "".join(f"{number}\n" for number in history).encode())
+    lease.put(live_path(name), f"{version}\n".encode())
+    if default or layout.folder.read(DEFAULT) is None:
+        lease.put(DEFAULT, f"{name}\n".encode())
+    return Publication(name, version, live=True)
