@@ -1,11 +1,16 @@
 """Each kernel beside a slow and obvious NumPy version."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+from tests.support import planted, write
 from trainer.kernels import glove, text, word2vec
 from trainer.kernels.lanes import padded
 from trainer.kernels.sparse import add_gram
@@ -136,3 +141,26 @@ def test_compact(values):
     size, paired = text.compact(ids, counts)
     assert (ids[:size].tolist(), counts.tolist()) == (expected, [values.count(word) for word in range(4)])
     assert paired == any(min(pair) >= 0 for pair in zip(expected, expected[1:], strict=False))  # noqa: RUF007
+
+
+TRAIN_ON_A_HOST = """
+import sys
+from llvmlite import binding
+
+features = binding.get_host_cpu_features()
+features["avx512f"] = sys.argv[1] == "avx512"
+binding.get_host_cpu_features = lambda: features
+
+import trainer
+print(trainer.train("text.txt", trainer.Word2Vec(dimensions=20, epochs=1, threads=1)).vectors.tobytes().hex())
+"""
+
+
+def test_one_cache_for_a_generic_target_serves_hosts_of_either_width(tmp_path):
+    write(tmp_path / "text.txt", "\n".join(planted(lines=200)))
+    env = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    wide, narrow = (
+        subprocess.check_output([sys.executable, "-c", TRAIN_ON_A_HOST, host], env=env, timeout=300)
+        for host in ("avx512", "avx2")
+    )
+    assert wide == narrow

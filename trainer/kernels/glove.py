@@ -1,4 +1,7 @@
-"""GloVe's AdaGrad step (Pennington et al. 2014, eq. 8)."""
+"""GloVe's AdaGrad step (Pennington et al. 2014, eq. 8).
+
+Matrices come from `lanes.padded`, so that their rows are whole registers.
+"""
 
 import numpy as np
 from numba import float32

@@ -1,4 +1,4 @@
-"""A SIMD register as a Numba type: 16 floats with AVX-512, otherwise 8.
+"""A SIMD register as a Numba type: 16 floats where Numba compiles for AVX-512, otherwise 8.
 
 LLVM splits or joins the lanes to fit the CPU, so the same kernels compile for AVX2 and NEON.
 Each intrinsic returns its signature and a function that emits its instructions.
@@ -8,14 +8,22 @@ import operator
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from firth.arrays import Floats
 
-LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
+
+def _lane_count() -> int:
+    """Follows the target in Numba's cache key, never the host, so a cached kernel fits the arrays it is given."""
+    _triple, _cpu, features = cpu_target.target_context.codegen().magic_tuple()
+    return 16 if "+avx512f" in features.split(",") else 8
+
+
+LANES = _lane_count()
 LINE = 16
 """Floats in a cache line."""
 FLOAT, INT = ir.FloatType(), ir.IntType(32)

@@ -1,4 +1,7 @@
-"""The one sparse product that LSA and the subword blend need."""
+"""The one sparse product that LSA and the subword blend need.
+
+Matrices come from `lanes.padded`, so that their rows are whole registers.
+"""
 
 from numba import uint64
 

@@ -4,6 +4,8 @@ Four neighbouring words share their context rows and one set of noise words, so 
 fetched from memory is used four times from registers. The random window size and the number of
 negatives become weights on the pairs, which keeps the expected gradient of the original method.
 Pair (target j, word i) is at j * BLOCK + i in `weights` and `gradient`.
+
+Matrices come from `lanes.padded`, so that their rows are whole registers.
 """
 
 from typing import Any
