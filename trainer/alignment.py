@@ -37,7 +37,9 @@ def align(model: Model, target: Model) -> Model:
 
 def _rotated(model: Model, rotation: Floats) -> Model:
     state = model.training_state and partial(_rotated_state, model.training_state, rotation)
-    return model.replace(vectors=model.vectors @ rotation, training_state=state)
+    with np.errstate(over="ignore"):  # `Model` names a vector that does not fit
+        vectors = (model.vectors @ rotation).astype(model.vectors.dtype, copy=False)
+    return model.replace(vectors=vectors, training_state=state)
 
 
 def _rotated_state(state: Callable[[], TrainingState], rotation: Floats) -> TrainingState:
