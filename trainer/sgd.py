@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from copy import deepcopy
 from dataclasses import dataclass
 from threading import Lock
+from typing import Self
 
 import numpy as np
 
@@ -44,7 +46,13 @@ class Plan:
     job: int
 
     @property
+    def words(self) -> int:
+        """Rows in each matrix."""
+        return len(self.keep)
+
+    @property
     def per_epoch(self) -> int:
+        """Jobs in one epoch."""
         return math.ceil(len(self.stream) / self.job)
 
     @property
@@ -55,24 +63,51 @@ class Plan:
         return np.random.default_rng([self.seed, 0, epoch]).permutation(self.per_epoch)
 
 
+@dataclass(frozen=True)
+class Tally:
+    """For each epoch: the loss, the weight that it is spread over, and the jobs done."""
+
+    loss: Floats
+    weight: Floats
+    jobs: Ints
+
+    @classmethod
+    def empty(cls, epochs: int) -> Self:
+        """The tally before any job."""
+        return cls(np.zeros(epochs), np.zeros(epochs), np.zeros(epochs, np.int64))
+
+    def add_job(self, epoch: int, loss: float, weight: float) -> None:
+        """Count one finished job."""
+        self.loss[epoch] += loss
+        self.weight[epoch] += weight
+        self.jobs[epoch] += 1
+
+    def mean_loss(self, epoch: int) -> float:
+        """An epoch's loss for each unit of weight."""
+        return float(self.loss[epoch] / max(self.weight[epoch], 1e-9))
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(self.loss + other.loss, self.weight + other.weight, self.jobs + other.jobs)
+
+
 class Descent:
     """The word and context matrices, with room after their last word for each thread's copies."""
 
     def __init__(self, plan: Plan, dimensions: int, threads: int) -> None:
-        self.plan, self.size = plan, len(plan.keep)
+        self.plan = plan
+        self.size = plan.words
         self.threads = max(min(threads, plan.per_epoch // 4), 1)
         self.hot = min(HOT, self.size) if self.threads == 2 else 0
         self._rows = padded(2, self.size + self.threads * self.hot, dimensions)
         self.matrices = self._rows[:, : self.size, :dimensions]
-        self.tally = np.zeros((plan.epochs, 3))
-        """For each epoch: the loss, the weight that it is spread over, and the jobs done."""
+        self.tally = Tally.empty(plan.epochs)
         self._sums = padded(2, self.threads + 1, self.hot, dimensions)
         self._squares = np.zeros((2, self.threads + 1, self.hot))
         self._lock, self._stopped = Lock(), False
         true = BLOCK if plan.cbow else BLOCK + 2 * plan.window
         self._signs = np.repeat(np.array([1, -1], np.float32), [true * BLOCK, plan.shared * BLOCK])
 
-    def run(self, jobs: range, watch: Callable[[Floats], None] = lambda tally: None) -> None:
+    def run(self, jobs: range, watch: Callable[[Tally], None] = lambda tally: None) -> None:
         """Do the jobs, and show `watch` the tally a few times a second."""
         queue = iter(jobs)
         with ThreadPoolExecutor(self.threads) as pool:
@@ -83,7 +118,7 @@ class Descent:
                     for future in done:
                         future.result()
                     with self._lock:
-                        tally = self.tally.copy()
+                        tally = deepcopy(self.tally)
                     watch(tally)
             finally:
                 self._stopped = True
@@ -111,7 +146,7 @@ class Descent:
             if not math.isfinite(loss):
                 raise Diverged.during(epoch + 1, plan.rate)
             with self._lock:
-                self.tally[epoch] += loss, weight, 1
+                self.tally.add_job(epoch, loss, weight)
 
     def _step(
         self, ids: Ints, reach: int, offset: int, rate: np.float32, random: np.random.Generator

@@ -14,7 +14,7 @@ from trainer.fit import Fit, output
 from trainer.kernels.word2vec import BLOCK, alias_table
 from trainer.rounds import run_on_workers
 from trainer.settings import Word2Vec
-from trainer.sgd import Descent, Plan
+from trainer.sgd import Descent, Plan, Tally
 from trainer.stream import Encoded, Stream, default_epochs, default_sample, keep_probabilities
 from trainer.workspace import Progress, Workspace
 
@@ -39,7 +39,7 @@ def fit(corpus: Encoded, settings: Word2Vec, work: Workspace, start: Start | Non
     sample = default_sample(corpus.counts) if settings.sample is None else settings.sample
     plan = _plan(corpus.stream, corpus.counts, settings, sample)
     size = settings.dimensions
-    descent = Descent(plan, size, 1 if work.workers else work.threads)
+    descent = Descent(plan, size, 1 if work.cluster else work.threads)
     word, context = descent.matrices
     if start:
         word[:], context[:] = start.state.word, start.state.context
@@ -50,17 +50,17 @@ def fit(corpus: Encoded, settings: Word2Vec, work: Workspace, start: Start | Non
 
     loss: list[float] = []
 
-    def watch(tally: Floats) -> None:
+    def watch(tally: Tally) -> None:
         words = plan.epochs * len(plan.stream)
-        progress = Progress("Training", int(words * tally[:, 2].sum() / plan.jobs), words, "words")
-        while len(loss) < plan.epochs and tally[len(loss), 2] == plan.per_epoch:
-            loss.append(float(tally[len(loss), 0] / max(tally[len(loss), 1], 1e-9)))
+        progress = Progress("Training", int(words * tally.jobs.sum() / plan.jobs), words, "words")
+        while len(loss) < plan.epochs and tally.jobs[len(loss)] == plan.per_epoch:
+            loss.append(tally.mean_loss(len(loss)))
             work.report(replace(progress, epoch=len(loss), loss=loss[-1]))
         work.report(progress)
 
     watch(descent.tally)
-    if work.workers:
-        run_on_workers(plan, descent.matrices, work, watch)
+    if work.cluster:
+        run_on_workers(plan, descent.matrices, work.cluster, work.scratch, watch)
     else:
         descent.run(range(plan.jobs), watch)
     if start:

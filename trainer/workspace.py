@@ -11,10 +11,14 @@ from threadpoolctl import threadpool_limits
 from firth.errors import InvalidInput
 from firth.io.locations import Location
 from firth.options import cpu_count
+from trainer.cluster import Cluster, connect
 from trainer.scratch import Scratch, scratch_space
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+TASKS_PER_THREAD = 4
+"""A cluster gets more tasks than it can run at once, so that some are left for workers that join meanwhile."""
 
 
 @dataclass(frozen=True)
@@ -39,20 +43,27 @@ class Workspace:
     threads: int
     pool: Executor
     """Threads on this machine, no more than it has CPUs."""
-    executor: Executor
-    """`pool`, or a cluster."""
-    width: int
-    """How many tasks `executor` runs at once."""
-    workers: dict[str, int]
-    """Each cluster worker's threads; empty on one machine."""
+    cluster: Cluster | None
+
+    @property
+    def executor(self) -> Executor:
+        """Where shards run."""
+        return self.cluster or self.pool
+
+    @property
+    def width(self) -> int:
+        """How many tasks keep `executor` busy."""
+        return TASKS_PER_THREAD * sum(self.cluster.worker_threads()) if self.cluster else self.cores
 
     @property
     def cores(self) -> int:
+        """How many tasks `pool` runs at once."""
         return min(self.threads, cpu_count())
 
     def map(
         self, stage: str, task: Callable[[Item], Result], items: Sequence[Item], local: bool = False
     ) -> Iterator[Result]:
+        """The task's result for each item, in order, with progress reported. `local` keeps it off the cluster."""
         self.report(Progress(stage, 0, len(items)))
         for done, result in enumerate((self.pool if local else self.executor).map(task, items), 1):
             self.report(Progress(stage, done, len(items)))
@@ -70,13 +81,9 @@ def workspace(
     with ExitStack() as stack:
         files = stack.enter_context(scratch_space(scratch, shared=bool(scheduler)))
         stack.enter_context(threadpool_limits(cores))
-        pool = executor = ThreadPoolExecutor(cores)
+        pool = ThreadPoolExecutor(cores)
         stack.callback(pool.shutdown, cancel_futures=True)
-        workers: dict[str, int] = {}
-        if scheduler:
-            from trainer.cluster import connect
-
-            executor, workers = stack.enter_context(connect(scheduler))
+        cluster = stack.enter_context(connect(scheduler)) if scheduler else None
         stack.callback(setattr, files, "stopped", True)
         report = report or (lambda progress: None)
-        yield Workspace(files, report, threads, pool, executor, sum(workers.values()) or cores, workers)
+        yield Workspace(files, report, threads, pool, cluster)
