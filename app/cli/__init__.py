@@ -2,14 +2,15 @@
 
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
 
 import typer
 
-from app.cli import manage, query, serve, train
-from app.cli.output import show_log
+from app.cli import export, manage, query, serve, train
+from app.cli.output import note, printable, show_log
 from firth.errors import FirthError
 
 cli = typer.Typer(
@@ -20,7 +21,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for commands in (train.commands, query.commands, manage.commands, serve.commands):
+for commands in (train.commands, query.commands, manage.commands, export.commands, serve.commands):
     cli.add_typer(commands)
 
 
@@ -37,8 +38,21 @@ def main() -> None:
     atexit.register(gc.freeze)  # and exiting would walk all of it again
     show_log()
     try:
-        cli(prog_name="firth")
+        sys.exit(cli(prog_name="firth", standalone_mode=False))
+    except typer.TyperException as error:
+        _show_usage_error(error)
+        sys.exit(error.exit_code)
+    except typer.Abort:
+        sys.exit("Aborted!")
     except (FirthError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(printable(f"Error: {error}"))
     except MemoryError:
         sys.exit("Error: There is not enough memory. Try fewer --dimensions or words.")
+
+
+def _show_usage_error(error: typer.TyperException) -> None:
+    """Typer's own display lets some of an argument's control characters through."""
+    shown = io.StringIO()
+    error.show(shown)  # type: ignore[attr-defined]
+    for line in shown.getvalue().removesuffix("\n").split("\n"):
+        note(line)

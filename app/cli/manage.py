@@ -1,8 +1,7 @@
 """The commands that look after a store: `models`, `promote`, `prune`, `delete` and `verify`."""
 
 from dataclasses import asdict
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -130,19 +129,3 @@ def verify(
         print_table(["model", "state"], [(model, problem or "ok") for model, problem in problems.items()])
     if found := [problem for problem in problems.values() if problem]:
         raise DamagedArtifact(found[0])
-
-
-@commands.command()
-def export(
-    model: str,
-    file: Annotated[Path, Argument(help="Ends in .txt or .vec, .bin, .glove, .tsv or .csv; add .gz to compress.")],
-    format: Annotated[
-        Literal["text", "binary", "glove", "projector", "csv"] | None, Option(help="Default: by the extension.")
-    ] = None,
-    force: Annotated[bool, Option("--force", help="Replace a file that exists.")] = False,
-    store: StoreFlag = None,
-    json: JsonFlag = False,
-) -> None:
-    """Write a model's vectors for gensim, spaCy, TensorBoard or pgvector."""
-    paths = [str(path) for path in firth.write_vectors(firth.load(model, store), file, format, overwrite=force)]
-    _report(json, {"files": paths}, f"Wrote {' and '.join(paths)}.")

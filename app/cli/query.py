@@ -1,10 +1,6 @@
 """The commands that ask a model something: `neighbors`, `analogy`, `similarity`, `evaluate` and `diff`."""
 
-import csv
-import sys
 from dataclasses import asdict
-from itertools import chain
-from json import dumps
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,7 +10,7 @@ from typer import Argument, Option
 import firth
 import trainer
 from app.cli.flags import JsonFlag, StoreFlag
-from app.cli.output import note, print_json, print_table, printable
+from app.cli.output import note, print_json, print_json_lines, print_scored_pairs, print_table, printable
 from firth.errors import InvalidInput, listed
 
 commands = typer.Typer()
@@ -30,6 +26,9 @@ MinScoreFlag = Annotated[float | None, Option("--min-score", help="Leave out res
 def neighbors(
     word: Annotated[str | None, Argument()] = None,
     all: Annotated[bool, Option("--all", help="Stream every word's neighbours, tab-separated.")] = False,
+    verbatim: Annotated[
+        bool, Option("--verbatim", help="With --all, do not escape words that a spreadsheet would run.")
+    ] = False,
     model: ModelFlag = None,
     k: KFlag = 10,
     min_score: MinScoreFlag = None,
@@ -53,10 +52,8 @@ def neighbors(
     )
     names = ("word", "neighbor", "score")
     if json:
-        sys.stdout.writelines(dumps(dict(zip(names, row, strict=True)), ensure_ascii=False) + "\n" for row in rows)
-    else:
-        csv.writer(sys.stdout, "excel-tab", lineterminator="\n").writerows(chain([names], rows))
-    return None
+        return print_json_lines(dict(zip(names, row, strict=True)) for row in rows)
+    return print_scored_pairs(names, rows, verbatim)
 
 
 @commands.command()
@@ -145,7 +142,8 @@ def diff(
     json: JsonFlag = False,
 ) -> None:
     """What changed between two models or versions."""
-    found = firth.diff(firth.load(before, store), firth.load(after, store), word or ())
+    old = firth.load(before, store)
+    found = firth.diff(old, firth.load(after, store), word or ())
     if json:
         return print_json(asdict(found))
     for verb, words in (("added", found.added), ("removed", found.removed)):
@@ -158,6 +156,11 @@ def diff(
         print()
         print_table(["", found.before, found.after], changes)
     for change in found.changed:
-        print(f"\n{printable(change.word)} keeps {change.overlap:.0%}")
+        if change.overlap is None:
+            verdict = f"is not in {found.after if change.word in old else found.before}"
+        else:
+            verdict = f"keeps {change.overlap:.0%}"
+        print()
+        print(printable(f"{change.word} {verdict}"))
         print_table([], [("  before", ", ".join(change.before) or None), ("  after", ", ".join(change.after) or None)])
     return None

@@ -14,6 +14,7 @@ from firth.arrays import Floats, row_blocks
 from firth.errors import InvalidInput, Unavailable
 from firth.files import COMPRESSORS, plain_suffix
 from firth.formats.read import NUMBER
+from firth.formats.spreadsheets import is_formula
 from firth.io.locations import Location, storage_errors
 from firth.model import Model
 
@@ -49,15 +50,19 @@ _CANNOT_HOLD = {
     "text": re.compile(rf"[\t\r]|^ | $| ({NUMBER.pattern})$", re.IGNORECASE),
     "glove": re.compile(r"[ \t\r]"),
     "binary": re.compile(r" |^\r"),
+    "projector": re.compile(r"[\t\r]|^[\s\ufeff]*$"),  # it has no quoting, and skips blank lines
     "csv": re.compile(r"\x00"),
 }
 
 
-def write_vectors(model: Model, path: Location, format: Format | None = None, overwrite: bool = False) -> list[Path]:
+def write_vectors(
+    model: Model, path: Location, format: Format | None = None, overwrite: bool = False, *, verbatim: bool = False
+) -> list[Path]:
     """Write the model to `path`, in `format` or the one that its extension names; return the files made.
 
     `projector` makes a second file beside it, for the words. An added `.gz`, `.bz2`, `.xz` or
-    `.zst` compresses. A file appears whole or not at all.
+    `.zst` compresses. A file appears whole or not at all. `csv` and `projector` refuse a word
+    that a spreadsheet would run as a formula, unless `verbatim`.
     """
     if "://" in str(path):
         raise InvalidInput("Export writes local files only. Export first, then upload.")
@@ -66,21 +71,33 @@ def write_vectors(model: Model, path: Location, format: Format | None = None, ov
         known = ", ".join(f"{kind} ({extension})" for extension, kind in EXTENSIONS.items())
         raise InvalidInput(f"Cannot tell the format of {path}. Choose one with --format or an extension: {known}.")
     _check_words(model, format)
+    if format in ("csv", "projector") and not verbatim:
+        _check_formulas(model, format)
     files: dict[Path, Iterable[bytes]] = {path: _rows(model, format)}
     if format == "projector":
-        # One column has no header and no quoting, and a blank line would shift every later label.
-        labels = (re.sub(r"[\t\r]", " ", word) if word.strip() else ascii(word) for word in model.words)
-        files[path.with_name(f"{path.stem}.metadata{path.suffix}")] = (f"{label}\n".encode() for label in labels)
+        labels = path.with_name(f"{path.stem}.metadata{path.suffix}")
+        files[labels] = (f"{word}\n".encode() for word in model.words)  # one column takes no header
     _write_whole(files, overwrite)
     return list(files)
 
 
 def _check_words(model: Model, format: Format) -> None:
-    bad = next(filter(_CANNOT_HOLD[format].search, model.words), None) if format in _CANNOT_HOLD else None
+    bad = next(filter(_CANNOT_HOLD[format].search, model.words), None)
     if format == "glove" and model.words[0].startswith("\ufeff"):  # it would pass for a byte-order mark
         bad = model.words[0]
     if bad is not None:
         raise InvalidInput(f"The {format} format cannot hold the word {bad!r}. Choose another with --format.")
+
+
+def _check_formulas(model: Model, format: Format) -> None:
+    for word in model.words:
+        # Projector labels are not quoted, so a spreadsheet takes a word's own quotation marks off.
+        cell = word.replace('"', "") if format == "projector" else word
+        if is_formula(cell):
+            raise InvalidInput(
+                f"A spreadsheet would run the word {word!r} as a formula. "
+                "If the file is for a program, write it with --verbatim (in Python, verbatim=True)."
+            )
 
 
 def _rows(model: Model, format: Format) -> Iterator[bytes]:
