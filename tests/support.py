@@ -196,19 +196,21 @@ def needs(program):
 
 @contextmanager
 def nginx(*upstreams, prefix="/"):
-    """The shipped proxy configuration in front of some servers, as an HTTP client."""
+    """The shipped proxy configuration in front of some servers, as an HTTP client with nginx as `.process`."""
     port, site = free_port(), (ROOT / "deploy/nginx.conf").read_text()
-    servers = "".join(f"server 127.0.0.1:{api.base_url.port};" for api in upstreams)
+    options = re.search(r"server api-1:8000(.*);", site)[1]
+    servers = "".join(f"server 127.0.0.1:{api.base_url.port}{options};" for api in upstreams)
     site = re.sub(r"( *server api-\d:8000.*\n)+", servers, site).replace("listen 8080", f"listen 127.0.0.1:{port}")
     with tempfile.TemporaryDirectory() as folder:
         paths = "".join(f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        head = f"daemon off; master_process off; pid {folder}/pid; events {{}}"
+        head = f"daemon off; master_process off; pid {folder}/pid; error_log stderr info; events {{}}"
         site = site.replace("location / ", f"location {prefix} ")
         config = write(Path(folder, "nginx.conf"), f"{head} http {{ {paths} {site} }}")
         with (
             process(needs("nginx"), "-e", "stderr", "-c", config) as child,
             httpx2.Client(base_url=f"http://127.0.0.1:{port}{prefix}", trust_env=False) as client,
         ):
+            client.process = child
             wait_for(lambda: child.poll() is not None or client.get("/healthz"))
             assert child.poll() is None, child.log()
             yield client
