@@ -71,8 +71,6 @@ class Cluster(Executor):
             ) from None
         except (distributed.comm.CommClosedError, CancelledError):
             raise self._lost() from None
-        finally:
-            future.cancel()
 
     def _ask_for_threads(self) -> list[int]:
         self._check_connected()
@@ -107,5 +105,16 @@ def connect(address: str) -> Iterator[Cluster]:
         cluster.worker_threads()
         yield cluster
     finally:
-        with suppress(OSError):  # a scheduler that hangs must not hide how the run ended
+        _close(client)
+
+
+def _close(client: Any) -> None:
+    """Close quietly, so that Dask's complaints about a scheduler that is gone do not hide how the run ended."""
+    dask_log = logging.getLogger("distributed.client")
+    level = dask_log.level
+    dask_log.setLevel(logging.CRITICAL)
+    try:
+        with suppress(OSError):
             client.close(timeout=PATIENCE)
+    finally:
+        dask_log.setLevel(level)

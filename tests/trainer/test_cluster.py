@@ -72,21 +72,23 @@ def test_a_scheduler_that_hangs_or_dies_ends_the_run(corpus, short_deadline, how
     assert cause in message
 
 
-def test_a_run_waits_for_its_first_worker_and_uses_a_later_one(caplog, monkeypatch):
-    monkeypatch.setattr("trainer.reading.sources.SMALLEST_SHARD", 1)
-    corpus = write(Path("text.txt"), "\n".join(planted()))
-    workers = []
-    with dask_cluster(0) as cluster, ExitStack() as stack, ThreadPoolExecutor(1) as pool:
-
-        def join_after_the_first_epoch(report):
-            if report.epoch == 1:
-                workers.append(stack.enter_context(worker_for(cluster)))
-                wait_for(lambda: "Registered to" in workers[0].log())
-
-        run = pool.submit(train, corpus, cluster, join_after_the_first_epoch)
+def test_a_run_says_that_it_waits_for_its_first_worker(corpus, caplog):
+    with dask_cluster(0) as cluster, ThreadPoolExecutor(1) as pool:
+        run = pool.submit(train, corpus, cluster)
         wait_for(lambda: run.done() or "no workers. Waiting up to 60 seconds" in caplog.text)
-        stack.enter_context(worker_for(cluster))
-        model = run.result()
+        with worker_for(cluster):
+            assert purity(run.result()) == 1
+
+
+def test_a_worker_that_joins_during_training_trains_and_merges(corpus):
+    with dask_cluster(1) as cluster, ExitStack() as stack:
+
+        def join(report):
+            if report.epoch == 1:
+                worker = stack.enter_context(worker_for(cluster))
+                wait_for(lambda: "Registered to" in worker.log())
+
+        model = train(corpus, cluster, join)
         tasks = tasks_of_each_worker(cluster)
     assert [{"train", "merge"} <= names for names in tasks] == [True, True]
     assert purity(model) == 1

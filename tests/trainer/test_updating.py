@@ -152,6 +152,7 @@ def test_a_word_admitted_late_keeps_all_of_its_change():
 def test_a_stranded_word_keeps_its_count(corpus):
     model = updated(parent_of("glove", corpus), ["far away"] * 5)
     model = updated(model, ["t0w0 t0w1 far"])
+    assert "far" in model
     assert model.counts[model.find("far")] == 6
     assert model.pending_counts() == {"away": 5}
 
