@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 import httpx2
 import numpy as np
+import psutil
 
 from benchmarks.bench import THREADS, keyed_vectors, private_megabytes, show, versus
 from tests.support import BIN, free_port, process, serving, wait_for, workers_of
@@ -21,12 +22,14 @@ class Load(NamedTuple):
     rate: float
     p99: float
     failed: float
+    unknown: float
+    """Replies with status 404, which are not counted as failed."""
 
     def __str__(self):
         return f"{self.rate:,.0f}/s, p99 {self.p99:.0f} ms, {self.failed:.0f} failed"
 
 
-def wrk(bench, api, requests, seconds=10, connections=16):
+def wrk(bench, api, requests, seconds=10, connections=16, count_unknown=False):
     """`requests` are paths, or (path, body) pairs."""
     lines = (r if isinstance(r, str) else f"{r[0]}\t{json.dumps(r[1])}" for r in requests)
     (path := bench.work / uuid.uuid4().hex).write_text("\n".join(lines))
@@ -39,9 +42,9 @@ def wrk(bench, api, requests, seconds=10, connections=16):
         "-s",
         Path(__file__).with_name("requests.lua"),
     ]
-    output = subprocess.check_output(["wrk", *flags, str(api.base_url), "--", path], text=True)
+    output = subprocess.check_output(["wrk", *flags, str(api.base_url), "--", path, str(count_unknown)], text=True)
     path.unlink()
-    return Load(*map(float, output.split()[-3:]))
+    return Load(*map(float, output.split()[-4:]))
 
 
 def median_wrk(*arguments, **options):
@@ -49,15 +52,15 @@ def median_wrk(*arguments, **options):
 
 
 @contextmanager
-def firth_server(bench, model, *flags):
+def firth_server(bench, model, *flags, workers=THREADS):
     """Serves one model only, from a store of links to the shared one."""
     store = bench.work / f"only-{model.name}"
     if not store.exists():
         store.mkdir()
         (store / model.name).symlink_to(bench.work / "store" / model.name)
         (store / "default").write_text(model.name)
-    with serving("--store", store, "--workers", THREADS, *flags) as api:
-        api.workers = workers_of(api, THREADS)
+    with serving("--store", store, "--workers", workers, *flags) as api:
+        api.workers = workers_of(api, workers) if workers > 1 else [psutil.Process(api.process.pid)]
         yield api
 
 

@@ -88,8 +88,7 @@ def update(
         with progress_display() as show:
             return trainer.update(parent, text, progress=show, **asdict(settings))
 
-    dtype = publishing.dtype or ("float16" if parent.manifest.dtype == "float16" else None)
-    _publish(str(parent.name), make, replace(publishing, dtype=dtype), store, json)
+    _publish(str(parent.name), make, publishing, store, json)
 
 
 @commands.command("import")

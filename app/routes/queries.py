@@ -4,6 +4,7 @@ from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
+from firth.cost import analogy_kind
 
 from app import answers, schemas
 from app.answers import answer, encoded, results

@@ -1,5 +1,6 @@
 """The server's log: one JSON object a line, on standard error."""
 
+import json
 import logging
 import os
 from contextlib import suppress
@@ -12,8 +13,11 @@ import orjson
 def write(level: str, message: str, **fields: Any) -> None:
     """One write a line, so that the lines of several workers do not mix."""
     line = {"time": datetime.now(UTC), "level": level, "message": message, **fields}
+    data = orjson.dumps(line, option=orjson.OPT_UTC_Z)
+    if not data.isascii():  # orjson leaves some control characters as they are
+        data = json.dumps(orjson.loads(data)).encode()
     with suppress(OSError):  # a full disk or closed pipe must not fail a request
-        os.write(2, orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z))
+        os.write(2, data + b"\n")
 
 
 class _Handler(logging.Handler):
