@@ -1,10 +1,13 @@
 """Array types, and the few operations on vectors that every part shares."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from firth.checks import refusal
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -25,9 +28,25 @@ def row_blocks(matrix: Floats, values: int = 1 << 20) -> Iterator[slice]:
     return spans(len(matrix), values // matrix.shape[1])
 
 
+def real_numbers(name: str, values: object) -> NDArray[Any]:
+    """An array of real numbers, which may share memory with `values`."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "OV":
+            array = array.astype(np.float64)
+        if array.dtype.kind in "biuf":
+            return array
+    except (ValueError, TypeError, OverflowError):
+        pass
+    raise refusal(name, "real numbers, in rows of one length", values)
+
+
 def unit(rows: Floats) -> Floats:
     """Rows scaled to length 1, in float64 so that no float32 overflows. Zero rows stay zero."""
     rows = rows.astype(np.float64)
+    if rows.size == rows.shape[-1]:  # one row, for which NumPy's overhead would be most of the work
+        rows /= math.sqrt(np.vecdot(rows, rows).item()) + 1e-300
+        return rows
     rows /= np.sqrt(np.vecdot(rows, rows))[..., None] + 1e-300
     return rows
 
@@ -55,6 +74,6 @@ def cosines(rows: Floats, units: Floats) -> Floats:
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
-    view = np.asarray(array).view()
-    view.flags.writeable = False
-    return view
+    """Lock the array, and give a view of it, whose own flag cannot be set again."""
+    array.flags.writeable = False
+    return array.view()

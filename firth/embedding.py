@@ -1,6 +1,5 @@
 """Turn whole texts into a model's word ids, and those into one vector each."""
 
-import re
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, filterfalse
@@ -8,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from firth import checks
 from firth.arrays import Floats, Ints
-from firth.errors import InvalidInput
+from firth.index import widened
 from firth.phrases import ABSORBED, Merges
 from firth.text import BREAK
 
@@ -17,15 +17,16 @@ if TYPE_CHECKING:
     from firth.model import Model
 
 SMOOTHING = 1e-3
-BATCH, REMEMBERED_BYTES = 1 << 16, 16 << 20
-_PIECE = re.compile(rf"(?s).{{1,{BATCH}}}\S*")
+BATCH = 1 << 14
+"""The characters that are read in one step, during which other threads may have to wait."""
+REMEMBERED_BYTES = 16 << 20
 _PACK = struct.Struct("i").pack
 
 
 def importance(counts: Ints | None, size: int) -> Floats:
     """a / (a + p(word)), from Arora et al. (2017). Without counts, p follows the word's rank."""
-    shares = 1 / np.arange(1, size + 1) if counts is None else counts
-    return (SMOOTHING / (SMOOTHING + shares / shares.sum())).astype(np.float32)
+    shares = 1 / np.arange(1, size + 1) if counts is None or not counts.any() else counts
+    return (SMOOTHING / (SMOOTHING + shares / shares.sum(dtype=np.float64))).astype(np.float32)
 
 
 class Embedder:
@@ -66,14 +67,14 @@ class Embedder:
     def read(self, texts: Iterable[str]) -> Iterator[Ints]:
         """The ids of each text's known words and phrases."""
         batch, size = list[str](), 0
-        for text in texts:
-            if not isinstance(text, str):
-                raise InvalidInput(f"A text must be a string, not a {type(text).__name__}.")
+        for text in checks.many("texts", texts):
+            checks.string("A text", text)
             if size + len(text) > BATCH:
                 yield from map(self._joined, self._pack(batch))
                 batch, size = [], 0
-            if len(text) > BATCH:  # in pieces, since each step holds up other threads
-                yield self._joined(b"".join(self._pack([piece[0]])[0] for piece in _PIECE.finditer(text)))
+            if len(text) > BATCH:
+                pieces = self._tokenizer.pieces(text, BATCH)
+                yield self._joined(b"".join(self._pack([piece])[0] for piece in pieces))
             else:
                 batch.append(text)
                 size += len(text) + 1
@@ -116,6 +117,6 @@ class Embedder:
         """
         weights = self._weighted if weighted else self._plain
         if len(ids) < 2048:
-            return weights.take(ids) @ self._vectors.take(ids, axis=0)
+            return weights.take(ids) @ widened(self._vectors.take(ids, axis=0))
         ids, repeats = np.unique(ids, return_counts=True)
-        return (weights.take(ids) * repeats.astype(np.float32)) @ self._vectors.take(ids, axis=0)
+        return (weights.take(ids) * repeats.astype(np.float32)) @ widened(self._vectors.take(ids, axis=0))

@@ -1,13 +1,14 @@
-"""All use of FAISS: a 4-bit FastScan index that proposes candidates, and a heap for exact scans."""
+"""All use of FAISS: a 4-bit FastScan index that proposes candidates, and two aids to exact scans."""
 
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property, lru_cache
 from typing import Any, BinaryIO, NamedTuple, Self
 
 import faiss
 import numpy as np
+from faiss import swig_ptr
 
 from firth.arrays import Floats, Ints, Mask
 
@@ -25,10 +26,21 @@ class _OneThread:
 
     def __enter__(self) -> None:
         self._before = threads()
-        faiss.omp_set_num_threads(1)
+        if self._before > 1:
+            faiss.omp_set_num_threads(1)
 
     def __exit__(self, *_: object) -> None:
-        faiss.omp_set_num_threads(self._before)
+        if self._before > 1:
+            faiss.omp_set_num_threads(self._before)
+
+
+def widened(rows: Floats) -> Floats:
+    """Contiguous rows in float32. FAISS converts float16 many times as fast as NumPy does."""
+    if rows.dtype != np.float16:
+        return rows
+    wide = np.empty(rows.shape, np.float32)
+    faiss.fp16_to_fp32(rows.size, swig_ptr(rows.view(np.uint16)), swig_ptr(wide))
+    return wide
 
 
 def _paired(rows: Floats) -> Floats:
@@ -43,7 +55,13 @@ class Effort(NamedTuple):
     candidates: int
     probes: int
 
+    @classmethod
+    def covering(cls, efforts: Iterable["Effort"]) -> "Effort":
+        """The least effort that is no less than any of these."""
+        return cls(*map(max, zip(*efforts, strict=True)))
+
     def scaled(self, k: int) -> "Effort":
+        """The effort for k results."""
         if k <= CALIBRATED_FOR:
             return self
         growth = k / CALIBRATED_FOR
@@ -59,6 +77,7 @@ class Index:
 
     @classmethod
     def build(cls, sample: Floats, blocks: Iterable[Floats], lists: int) -> Self:
+        """Learn codes from the sample, and encode the blocks. It has no efforts until it is calibrated."""
         sample = _paired(sample)
         width = sample.shape[1]
         recipe = f"IVF{lists},PQ{width // 2}x4fsr" if lists else f"PQ{width // 2}x4fs"
@@ -73,24 +92,45 @@ class Index:
 
     @classmethod
     def read(cls, file: BinaryIO, efforts: Mapping[str, Effort]) -> Self:
+        """The index whose `to_bytes` the file holds."""
         return cls(faiss.read_index(faiss.PyCallbackIOReader(file.read)), efforts)
 
     def to_bytes(self) -> bytes:
+        """The codes, in FAISS's own format."""
         return faiss.serialize_index(self.codes).tobytes()
 
+    @cached_property
+    def lists(self) -> int:
+        """How many inverted lists there are, if any."""
+        return getattr(self.codes, "nlist", 0)
+
+    def places_of_lists(self, queries: Floats, neighbors: Floats) -> Ints:
+        """For each query's unit `neighbors`, how many lists it probes before the one that holds each."""
+        quantizer = self.codes.quantizer
+        homes = quantizer.assign(_paired(neighbors.reshape(-1, queries.shape[1])), 1).reshape(len(queries), -1)
+        order = quantizer.assign(_paired(queries), self.lists)
+        return np.take_along_axis(order.argsort(axis=1), homes, axis=1)
+
     def propose(self, queries: Floats, effort: Effort, allowed: Mask | None) -> Ints:
-        """Candidates for each query, padded with -1."""
-        options = _probing(effort.probes) if effort.probes else None
+        """Candidates for each query, likeliest first and padded with -1."""
+        # FAISS gives wrong candidates if it is asked to probe more lists than there are.
+        options = _probing(min(effort.probes, self.lists)) if effort.probes else None
         if allowed is not None:
             selector = faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
             # A filter may empty the very lists that would be probed, so all of them are.
-            every_list = {"nprobe": self.codes.nlist} if effort.probes else {}
+            every_list = {"nprobe": self.lists} if effort.probes else {}
             options = (faiss.SearchParametersIVF if every_list else faiss.SearchParameters)(sel=selector, **every_list)
-        with _OneThread():
-            return self.codes.search(_paired(queries), effort.candidates, params=options)[1]
+        queries = _paired(queries)
+        ids = np.empty((len(queries), effort.candidates), np.int64)
+        scores = np.empty(ids.shape, np.float32)
+        with _OneThread():  # `search_c` is `search` without the checks of its Python wrapper
+            self.codes.search_c(
+                len(queries), swig_ptr(queries), effort.candidates, swig_ptr(scores), swig_ptr(ids), options
+            )
+        return ids
 
 
-@cache
+@lru_cache(256)
 def _probing(lists: int) -> Any:
     return faiss.SearchParametersIVF(nprobe=lists)
 
@@ -102,9 +142,9 @@ def lowest(blocks: Iterable[tuple[Ints, Floats]], rows: int, k: int) -> tuple[In
     """
     ids, values = np.empty((rows, k), np.int64), np.empty((rows, k), np.float32)
     heaps = faiss.float_maxheap_array_t()
-    heaps.nh, heaps.k, heaps.ids, heaps.val = rows, k, faiss.swig_ptr(ids), faiss.swig_ptr(values)
+    heaps.nh, heaps.k, heaps.ids, heaps.val = rows, k, swig_ptr(ids), swig_ptr(values)
     with _OneThread():
         heaps.heapify()
         for block_ids, block in blocks:
-            heaps.addn_with_ids(len(block_ids), faiss.swig_ptr(block), faiss.swig_ptr(block_ids))
+            heaps.addn_with_ids(len(block_ids), swig_ptr(block), swig_ptr(block_ids))
     return ids, values

@@ -1,12 +1,16 @@
 """Settings classes that describe themselves, so that flags, checks and docs have one source."""
 
-import math
+import os
+import sys
 from dataclasses import Field, dataclass, field, fields
 from numbers import Integral, Real
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal, Self, Union, get_args, get_origin
 
+from firth import checks
 from firth.errors import InvalidInput
+
+LARGEST = {int: 2**63 - 1, float: sys.float_info.max}
 
 
 def option(default: Any, help: str, least: float | None = None, most: float | None = None) -> Any:
@@ -28,6 +32,13 @@ def cpu_count() -> int:
 class Options:
     """Checks each field against its type and range, and names it as the command line does."""
 
+    def __new__(cls, *unnamed: Any, **given: Any) -> Self:
+        names = [setting.name for setting in fields(cls)]
+        if unnamed:
+            raise InvalidInput(f"{cls.__name__} takes its options by name: {', '.join(names)}.")
+        checks.keywords(cls.__name__, given, names)
+        return super().__new__(cls)
+
     def __post_init__(self) -> None:
         for setting in fields(self):
             object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
@@ -35,23 +46,37 @@ class Options:
 
 def _checked(setting: Field[Any], value: Any) -> Any:
     kinds = get_args(setting.type) if get_origin(setting.type) in (Union, UnionType) else (setting.type,)
-    kind, least, most = kinds[0], setting.metadata.get("least"), setting.metadata.get("most")
-
-    def refuse(wanted: str) -> InvalidInput:
-        return InvalidInput(f"{flag(setting.name)} must be {wanted}, not {value!r}.")
-
+    kind = kinds[0]
+    name = flag(setting.name)
     if value is None and NoneType in kinds:
         return None
-    if get_origin(kind) is Literal and value not in get_args(kind):
-        raise refuse(f"one of {', '.join(get_args(kind))}")
+    if get_origin(kind) is Literal and not (isinstance(value, str) and value in get_args(kind)):
+        raise checks.refusal(name, f"one of {', '.join(get_args(kind))}", value)
     if get_origin(kind) is list:
-        return [value] if isinstance(value, str) else list(value)
-    if kind not in (int, float):
-        return value
-    if not isinstance(value, Integral if kind is int else Real) or not -math.inf < float(value) < math.inf:
-        raise refuse("a whole number" if kind is int else "a finite number")
-    if least is not None and value < least:
-        raise refuse(f"at least {least:g}")
-    if most is not None and value > most:
-        raise refuse(f"at most {most:,g}")
-    return kind(value)
+        values = [value] if isinstance(value, str | os.PathLike) else checks.many(name, value)
+        return [_text(name, each) for each in values]
+    if kind is bool:
+        return checks.switch(name, value)
+    if kind is str:
+        return _text(name, value)
+    if kind in LARGEST:
+        return _number(name, value, kind, setting.metadata.get("least"), setting.metadata.get("most"))
+    return value
+
+
+def _text(name: str, value: Any) -> str:
+    return checks.string(name, os.fspath(value) if isinstance(value, os.PathLike) else value)
+
+
+def _number(name: str, value: Any, kind: type, least: float | None, most: float | None) -> Any:
+    if isinstance(value, bool) or not isinstance(value, Integral if kind is int else Real):
+        raise checks.refusal(name, "a whole number" if kind is int else "a finite number", value)
+    number = int(value) if isinstance(value, Integral) else float(value)
+    if kind is float and not abs(number) <= LARGEST[float]:
+        raise checks.refusal(name, "a finite number", value)
+    if least is not None and number < least:
+        raise checks.refusal(name, f"at least {least:g}", value)
+    most = LARGEST[kind] if most is None else most
+    if number > most:
+        raise checks.refusal(name, f"at most {most:,}", value)
+    return kind(number)

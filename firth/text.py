@@ -1,13 +1,15 @@
 """The one tokenizer, used for training, updating and embedding, and the spelling that look-ups compare."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import groupby
 from typing import Literal
 
 import regex
 
+from firth import checks
 from firth.errors import InvalidInput
 
 MAX_WORD = 1000
@@ -27,6 +29,15 @@ _INVISIBLE = regex.compile(
 _PART = r"[\p{L}\p{Nl}\p{Nd}][\p{L}\p{Nl}\p{Nd}\p{M}\u200c\u200d\u180e]*+"
 _LINK = r"['\u05f3\u05f4]|_++|(?<=\d)[.,](?=\d)|(?<=[lL])·(?=[lL])"
 _WORD_OR_BREAK = regex.compile(rf"{_PART}(?:(?:{_LINK}){_PART})*+|\n")
+# Three Tibetan vowels are not combining marks themselves, but decompose into them.
+_MANY_MARKS = regex.compile(r"[\P{ccc=0}\u0f73\u0f75\u0f81]{16,}")
+_SPACE = r"[\s\x1c-\x1f]"
+# A character that is no part of a word, and there links no two parts.
+_SEPARATOR = (
+    r"[^\p{L}\p{Nl}\p{Nd}\p{M}\p{Default_Ignorable_Code_Point}'’‘\u05f3\u05f4_.,·]"
+    r"|(?<=\D)[.,]|[.,](?=\D)|(?<=[^lL])·|(?<=\p{P})['’‘\u05f3\u05f4]"
+    rf"|(?<=[{UNSPACED}])\u200b"
+)
 
 
 def normalize(text: str, keep_case: bool = False) -> str:
@@ -37,7 +48,22 @@ def normalize(text: str, keep_case: bool = False) -> str:
     if "\u200b" in text:
         text = _WORD_SPACE.sub(" ", text)
     text = _INVISIBLE.sub("", text).replace("’", "'").replace("‘", "'").replace("ʼ", "'")
+    if len(text) >= 16:
+        text = _MANY_MARKS.sub(_in_canonical_order, text)
     return unicodedata.normalize("NFC", text)
+
+
+def _in_canonical_order(marks: regex.Match[str]) -> str:
+    """The order that NFC gives marks. Python's own sort of them takes quadratic time, unless they are in order."""
+    decomposed = "".join(map(partial(unicodedata.normalize, "NFD"), marks[0]))
+    # `regex` may know newer marks than Python does, and nothing moves past those.
+    runs = groupby(decomposed, lambda mark: unicodedata.combining(mark) > 0)
+    return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
+
+
+def _last(pattern: str, text: str, start: int, end: int) -> int | None:
+    found = regex.search(pattern, text, regex.REVERSE, start, end)
+    return found.start() if found else None
 
 
 def fold(word: str) -> str:
@@ -54,6 +80,9 @@ class Tokenizer:
     pattern: str | None = None
 
     def __post_init__(self) -> None:
+        if self.kind not in ("words", "whitespace", "imported"):
+            raise checks.refusal("A tokenizer's kind", "words, whitespace or imported", self.kind)
+        checks.switch("keep_case", self.keep_case)
         if self.pattern is not None and self.kind == "whitespace":
             raise InvalidInput("--token-pattern needs --tokenizer words: 'whitespace' keeps tokens whole.")
         try:
@@ -81,6 +110,25 @@ class Tokenizer:
             tokens += [match[0] for run in piece.split() for match in self._rule.finditer(run) if match[0]]
             tokens.append(BREAK)
         return tokens
+
+    def pieces(self, text: str, size: int) -> Iterator[str]:
+        """The text in pieces of at most `size` characters, which is far above `MAX_WORD`, cut between tokens.
+
+        A token that fills a piece is no word, so its remainder is dropped. Only a pattern's
+        tokens, which may end anywhere, can be cut in two.
+        """
+        boundary = _SPACE if self.kind == "whitespace" else _SEPARATOR
+        start = 0
+        while len(text) - start > size:
+            end = start + size
+            cut = _last(_SPACE, text, start + 1, end) or _last(boundary, text, start + 1, end)
+            yield text[start : cut or end]
+            if cut or self.pattern is not None:
+                start = cut or end
+            else:
+                following = regex.search(boundary, text, pos=end - 1, concurrent=True)
+                start = following.start() if following else len(text)
+        yield text[start:]
 
     def simplify(self, character: str, ends_run: bool) -> str:
         """A stand-in for an ASCII character that leaves every token as it was.

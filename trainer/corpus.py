@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
+from firth import checks
 from firth.errors import InvalidInput, listed
 from firth.files import check_encoding
 from firth.io.locations import Location, public_name
@@ -22,8 +24,8 @@ class Corpus:
             raise InvalidInput("A corpus is one or more paths. For texts in memory, use Corpus.from_texts.")
         self.paths = [os.fspath(path) for path in given]
         self.texts: Iterable[str | Iterable[str]] | None = None
-        options["encoding"] = check_encoding(options.get("encoding", "utf-8"))
-        self.options = Reading(**options)
+        reading = Reading(**options)
+        self.options = replace(reading, encoding=check_encoding(reading.encoding))
         self.tokenizer = Tokenizer(
             self.options.tokenizer or "words", self.options.keep_case, self.options.token_pattern
         )
@@ -33,12 +35,15 @@ class Corpus:
         """One document for each string, or for each list of ready tokens. `texts` is read only once."""
         if isinstance(texts, str | bytes):
             raise InvalidInput("from_texts takes many texts. For one, write [text].")
+        if not isinstance(texts, Iterable) and not hasattr(texts, "__getitem__"):
+            raise checks.refusal("texts", "a list or another iterable", texts)
         corpus = cls([], **options)
         corpus.texts = texts
         return corpus
 
     @classmethod
     def of(cls, corpus: "Corpus | Paths") -> "Corpus":
+        """The corpus itself, or that of the paths."""
         return corpus if isinstance(corpus, Corpus) else cls(corpus)
 
     def __str__(self) -> str:

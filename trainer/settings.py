@@ -37,7 +37,7 @@ class Running(Options):
     threads: int | None = option(
         None, "Default: every CPU. Only 1 thread promises the same bytes from the same seed.", 1, 1024
     )
-    seed: int = option(1, "Seeds every random choice.", 0)
+    seed: int = option(1, "Seeds every random choice.", 0, 2**64 - 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +74,7 @@ class GloVe(Method):
 
     window: int = option(15, _WINDOW, 1, 100)
     distance: Distance = option("inverse", _DISTANCE)
-    x_max: float = option(10.0, "Counts from here up get full weight.", 1e-6)
+    x_max: float = option(10.0, "Counts from here up get full weight.", 1e-6, 10**12)
     epochs: int | None = option(None, "Passes over the counts. Default: 8, and up to 50 for a small corpus.", 1, 10_000)
     sample: float | None = option(None, f"{_SAMPLE} Default: 0.0001, and more for few words.", 0, 1)
     learning_rate: float = option(0.08, "AdaGrad's starting rate.", 0)
@@ -107,7 +107,7 @@ class LSA(Method):
     passage: int | None = option(None, "Cut documents every so many words; 0 keeps them whole. Default: 200.", 0)
     window: int | None = option(None, f"{_WINDOW} Default: 8.", 1, 100)
     distance: Distance | None = option(None, f"{_DISTANCE} Default: inverse.")
-    shift: float | None = option(None, "Subtract the log of this from each PMI. Default: 1.", 1)
+    shift: float | None = option(None, "Subtract the log of this from each PMI. Default: 1.", 1, 10**12)
     sample: float | None = option(None, f"{_SAMPLE} Default: 0.0001, and more for few words.", 0, 1)
 
     def __post_init__(self) -> None:
@@ -125,6 +125,6 @@ class LSA(Method):
 @dataclass(frozen=True, kw_only=True)
 class Update(Running):
     new_words_only: bool = option(False, "Keep every old vector, and place new words from their contexts.")
-    min_count: int | None = option(None, "Admit new words seen this often. Default: the parent's, else 5.", 1)
+    min_count: int | None = option(None, "Admit new words seen this often. Default: the first training's, else 5.", 1)
     epochs: int | None = option(None, "Passes over the new text. Default: as for the two corpora together.", 1, 10_000)
-    learning_rate: float | None = option(None, "Default: the parent's.", 1e-12)
+    learning_rate: float | None = option(None, "Default: the first training's.", 1e-12)

@@ -4,13 +4,13 @@ from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from firth.cost import analogy_kind
 
 from app import answers, schemas
 from app.answers import answer, encoded, results
 from app.http import cost
 from app.http.dispatch import INSTANT, Dispatcher, respond
 from app.http.replies import Route, reply
+from firth.cost import analogy_kind
 from firth.manifest import Record
 from firth.model import Model
 

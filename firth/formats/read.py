@@ -18,6 +18,7 @@ from firth.files import File, Undecodable, check_encoding, decode, line_blocks
 from firth.io.locations import Location
 from firth.manifest import Manifest
 from firth.model import Model
+from firth.parts import adopted_vectors
 from firth.text import MAX_WORD
 
 log = logging.getLogger("firth")
@@ -66,7 +67,7 @@ def read_vectors(
         except Undecodable as error:
             raise BadFile(f"{error} {_REPLACE}") from None
     manifest = Manifest(settings={"limit": limit}, corpus={"files": [{"name": file.basename}]})
-    return Model(words, vectors, manifest=manifest)
+    return Model(words, adopted_vectors(words, vectors), manifest=manifest)
 
 
 def _only_member(file: File) -> File:

@@ -1,3 +1,4 @@
+import copy
 import itertools
 import pickle
 
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import firth
+import trainer
 from firth.errors import InvalidInput, ZeroVector
 from firth.text import Tokenizer
 from tests.support import random_model, small, units
@@ -170,3 +172,75 @@ def test_diff():
     assert (found.changed[0].word, found.changed[0].overlap) == ("w7", 0)
     assert 0.9 < found.overlap < 1
     assert firth.diff(before, before, ["w1"]).changed[0].after == [word for word, _ in before.neighbors("w1")]
+
+
+@pytest.mark.parametrize(("positives", "negatives"), [(300, 0), (2048, 0), (300, 300), (2048, 2048), (1, 2048)])
+def test_a_product_of_many_words_keeps_its_order(positives, negatives):
+    model = random_model(5000)
+    given = positives + negatives
+    logs = np.log((1 + units(model.vectors[:given]) @ units(model.vectors[given:]).T) / 2)
+    scores = logs[:positives].sum(0) - np.logaddexp(logs[positives:].sum(0), np.log(1e-6))
+    best = np.argsort(-scores)[:10]
+    found = model.analogy(positive=model.words[:positives], negative=model.words[positives:given], method="mul")
+    assert [word for word, _ in found] == model.words.take(given + best)
+    np.testing.assert_allclose([score for _, score in found], np.exp(scores[best]), rtol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_model_shares_nothing_with_its_caller(dtype, replaced):
+    words = ["a", "b", "a_b"]
+    vectors = np.array([[1, 0], [1, 1], [0, 1]], dtype)
+    counts = np.array([3, 2, 1])
+    phrases = [[["a", "b"]]]
+    locked = vectors.view()
+    locked.flags.writeable = False
+    make = random_model().replace if replaced else firth.Model
+    model = make(words=words, vectors=locked, counts=counts, phrases=phrases)
+
+    vectors[:] = counts[:] = 7
+    phrases[0][0][0] = words[0] = "z"
+
+    assert model.neighbors("a") == [("b", 0.7071068), ("a_b", 0.0)]
+    assert model.counts.tolist() == [3, 2, 1]
+    assert model.embed(["a b"]).tolist() == [[0, 1]]
+    with pytest.raises(ValueError, match="WRITEABLE"):
+        model.vectors.flags.writeable = True
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))])
+@pytest.mark.parametrize("stored", [False, True])
+def test_a_model_can_be_copied_after_any_query(starter, clone, stored):
+    def answers(model):
+        guessed = model.neighbors("swedishness", guess=True)
+        return model.suggest("swedn"), guessed, model.neighbors("cat"), model.embed(["a red car"]).tolist()
+
+    model = starter if stored else firth.Model(starter.words[:8000], starter.vectors[:8000])
+    before = answers(model)
+    twin = clone(model)
+    assert answers(twin) == before
+    assert twin.manifest == model.manifest
+    assert not twin.vectors.flags.writeable
+
+
+def test_a_pickled_model_can_still_be_updated(store, corpus):
+    store.publish("m", trainer.train(corpus, trainer.Word2Vec(dimensions=8, epochs=1, threads=1)))
+    model = store.load("m")
+    model.suggest("x")
+    assert trainer.update(pickle.loads(pickle.dumps(model)), corpus, epochs=1).manifest.update["continued"]
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        ("a,b,cat," * 9000, [9000, 9000, 9000, 0]),
+        ("1,000;cat." * 9000, [0, 0, 9000, 9000]),
+        ("a " + "x" * (1 << 16) + "cat,b", [1, 1, 0, 0]),
+        ("b a" + "\u0301\u0316" * 1_000_000 + " cat", [0, 1, 1, 0]),
+    ],
+    ids=["commas", "numbers", "long word", "marks"],
+)
+def test_a_long_run_is_embedded_as_its_tokens(text, counts):
+    model = firth.Model(["a", "b", "cat", "1,000"], np.eye(4), tokenizer=Tokenizer())
+    assert np.bincount(next(model.embedder.read([text])), minlength=4).tolist() == counts
+    np.testing.assert_allclose(model.embed([text], weighted=False)[0], units(counts), atol=1e-6)

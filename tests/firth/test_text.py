@@ -1,9 +1,11 @@
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from firth import FirthError
-from firth.text import Tokenizer
+from firth.text import Tokenizer, normalize
 from firth.vocabulary import Vocabulary
 
 
@@ -32,6 +34,37 @@ def test_options():
     assert Tokenizer("whitespace")("SKU-1  Cat's,") == ["SKU-1", "Cat's,"]
     assert Tokenizer(pattern=r"\w[\w+-]*")("USB-C, (C++) x") == ["usb-c", "c++", "x"]
     assert Tokenizer(pattern=r"^(a|b)\w*")("cab bat") == ["bat"]
+
+
+# Marks of several classes, some that decompose, one that Python 3.11 does not know, and letters that take them.
+MARKS = "\u0301\u0316\u0323\u0308\u0344\u0345\u0f71\u0f72\u0f73\u0f75\u0f81\U00010efd"
+
+
+@given(st.lists(st.text(MARKS, min_size=10, max_size=90) | st.sampled_from("aeệᾂཀ"), max_size=10))
+def test_many_marks_are_normalised_as_nfc(parts):
+    text = "".join(parts)
+    assert normalize(text, keep_case=True) == unicodedata.normalize("NFC", text)
+
+
+@pytest.mark.parametrize(
+    ("given", "low", "high"),
+    [("\u0301\u0316", "\u0316", "\u0301"), ("\u0f73", "\u0f71", "\u0f72"), ("\u0301\u00ad\u0316", "\u0316", "\u0301")],
+    ids=["accents", "tibetan", "hidden"],
+)
+def test_an_endless_run_of_marks_is_put_in_order(given, low, high):
+    """In quadratic time, each of these would take many minutes."""
+    is_ordered = normalize("q" + given * 300_000) == "q" + low * 300_000 + high * 300_000
+    assert is_ordered
+
+
+@pytest.mark.parametrize("tokenizer", [Tokenizer(), Tokenizer("whitespace"), Tokenizer(pattern=r"\p{Han}")], ids=repr)
+@given(st.lists(st.sampled_from([*"al1猫,.'’_·-\u0301\u200b", "cat", "; "]), min_size=70, max_size=150))
+def test_pieces_hold_the_tokens_of_the_whole(tokenizer, parts):
+    gap = " " if tokenizer.kind == "whitespace" else "-"  # so that no token fills a piece
+    text = gap.join("".join(parts[at : at + 15]) for at in range(0, len(parts), 15))
+    pieces = list(tokenizer.pieces(text, 60))
+    assert max(map(len, pieces)) <= 60
+    assert [token for piece in pieces for token in tokenizer(piece)] == tokenizer(text)
 
 
 def test_a_bad_pattern_is_named():
