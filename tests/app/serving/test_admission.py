@@ -99,7 +99,7 @@ def test_clients_that_never_read_or_finish_hold_bounded_memory_for_a_bounded_tim
         for half in (b"", b"GET /hea", b"GET /healthz HTTP/1.1\r\n\r\nGET /", posted("/vectors", words)[:-1]):
             stack.enter_context(stalled(api, half))
         for _ in range(300):
-            stack.enter_context(stalled(api, posted("/vectors", words) * 3))
+            stack.enter_context(stalled(api, posted("/vectors", words) * 3 + b"GET /"))
             assert api.get("/neighbors?word=cat").status_code == 200
             peak = max(peak, worker.memory_info().rss)
         assert peak - start < 300e6
