@@ -17,8 +17,8 @@ from app.http.connection import Clients
 from app.http.dispatch import Dispatcher
 from app.http.errors import HANDLERS
 from app.http.gateway import Gateway
-from app.routes import openai, operations, pages, queries
-from app.schemas import Error
+from app.http.routes import openai, operations, pages, queries
+from app.http.schemas import Error
 from app.serving.admission import Memory
 from app.settings import Settings
 

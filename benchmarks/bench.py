@@ -13,8 +13,8 @@ import psutil
 
 import firth
 import trainer
-from firth.files import File
-from firth.text import Tokenizer
+from firth.io.files import File
+from firth.text.tokenizer import Tokenizer
 from tests.support import BIN
 
 THREADS = 2

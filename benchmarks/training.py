@@ -11,8 +11,8 @@ import firth
 import trainer
 from benchmarks.bench import FIRTH, THREADS, clock, show, timed, versus
 from tests.support import process, wait_for
-from trainer.encoding import encode
-from trainer.workspace import workspace
+from trainer.corpus.token_ids import encode
+from trainer.runtime.workspace import workspace
 
 GENSIM_NAMES = {"dimensions": "vector_size", "learning_rate": "alpha", "threads": "workers"}
 
@@ -102,8 +102,8 @@ def lsa_window(bench):
     from scipy import sparse
     from sklearn.utils.extmath import randomized_svd
 
-    from trainer import lsa as method
-    from trainer.cooccurrence import Cells
+    from trainer.corpus.cooccurrence import Cells
+    from trainer.methods import lsa as method
 
     corpus = bench.part(1)
     ours = bench.over_seeds("LSA, window", "lsa", corpus, "--context", "window")

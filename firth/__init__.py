@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from firth.formats.read import read_vectors
     from firth.formats.write import write_vectors
     from firth.model import Model
-    from firth.neighbors import Neighbor
+    from firth.search.searcher import Neighbor
     from firth.store.store import Store, load
 
 __all__ = [
@@ -28,7 +28,7 @@ __all__ = [
 __getattr__ = lazy_exports(
     __name__,
     Model="model",
-    Neighbor="neighbors",
+    Neighbor="search.searcher",
     Store="store.store",
     load="store.store",
     diff="comparison",

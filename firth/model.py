@@ -2,26 +2,28 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Never, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from firth import checks, cost, parts
+from firth import checks, parts
 from firth.arrays import DECIMALS, Floats, Ints, cosines, nonzero, read_only, real_numbers, spans, unit
 from firth.checks import explained
-from firth.embedding import Embedder
 from firth.errors import InvalidInput, UnknownWord, ZeroVector
 from firth.manifest import Manifest
-from firth.neighbors import Neighbor, Search, SearchOptions
-from firth.phrases import Pairs
-from firth.search import TEXT, VECTOR, Searcher
-from firth.text import Tokenizer, normalize
-from firth.vocabulary import Vocabulary
+from firth.search import cost
+from firth.search.searcher import Neighbor, Search, SearchOptions
+from firth.search.table import TEXT, VECTOR, Searcher
+from firth.text.embedding import Embedder
+from firth.text.phrases import Pairs
+from firth.text.tokenizer import Tokenizer, normalize
+from firth.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from firth.spelling import Speller
+    from firth.text.spelling import Speller
 
 RECENT_WORDS = 1 << 15
 PARTS = ("words", "vectors", "counts", "tokenizer", "phrases", "manifest", "training_state", "pending_counts")
@@ -77,6 +79,7 @@ class Model:
             vectors = parts.copied_vectors(self.words, vectors)
             counts = None if counts is None else parts.copied_counts(counts)
         self.searcher = vectors
+        self.table = SimpleNamespace(seconds=partial(cost.seconds, vectors))
         self.vectors = vectors.vectors
         self.counts: Ints | None = None if counts is None else read_only(np.asarray(counts, np.int64))
         if len(self.vectors) != len(self.words):
@@ -346,7 +349,7 @@ class Model:
 
     @cached_property
     def _speller(self) -> "Speller":
-        from firth.spelling import Speller
+        from firth.text.spelling import Speller
 
         return Speller(self.words)
 

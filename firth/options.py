@@ -1,5 +1,6 @@
 """Settings classes that describe themselves, so that flags, checks and docs have one source."""
 
+import math
 import os
 import sys
 from dataclasses import Field, dataclass, field, fields
@@ -72,7 +73,7 @@ def _number(name: str, value: Any, kind: type, least: float | None, most: float 
     if isinstance(value, bool) or not isinstance(value, Integral if kind is int else Real):
         raise checks.refusal(name, "a whole number" if kind is int else "a finite number", value)
     number = int(value) if isinstance(value, Integral) else float(value)
-    if kind is float and not abs(number) <= LARGEST[float]:
+    if kind is float and not abs(number) <= (math.inf if most == math.inf else LARGEST[float]):
         raise checks.refusal(name, "a finite number", value)
     if least is not None and number < least:
         raise checks.refusal(name, f"at least {least:g}", value)

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from firth import checks
 from firth.arrays import Floats, Ints, lengths, read_only, real_numbers
 from firth.errors import InvalidInput
-from firth.phrases import Pairs
-from firth.search import Searcher
+from firth.search.table import Searcher
+from firth.text.phrases import Pairs
 
 
 def copied_vectors(words: Sequence[str], vectors: ArrayLike) -> Searcher:

@@ -21,10 +21,10 @@ import psutil
 import pytest
 
 import firth
-from trainer.cooccurrence import count_windows, window_weights
-from trainer.corpus import Corpus
-from trainer.encoding import encode
-from trainer.workspace import workspace
+from trainer.corpus.cooccurrence import count_windows, window_weights
+from trainer.corpus.corpus import Corpus
+from trainer.corpus.token_ids import encode
+from trainer.runtime.workspace import workspace
 
 BIN = Path(sys.executable).parent
 ROOT = Path(__file__).parent.parent

@@ -28,7 +28,7 @@ from tests.support import (
     wait_for,
     write,
 )
-from trainer.workspace import workspace
+from trainer.runtime.workspace import workspace
 
 
 def test_every_command_works_on_s3(bucket, corpus):
@@ -150,8 +150,8 @@ def test_a_cluster_counts_what_one_machine_counts(cluster, monkeypatch):
     corpus = trainer.Corpus(write(Path("c.txt"), "\n".join(planted(lines=1000, length=400))))
     with workspace(2, None) as work:
         words, counts = dense_counts(corpus, work, 10, "inverse")
-    monkeypatch.setattr("trainer.reading.sources.SMALLEST_SHARD", 1)
-    monkeypatch.setattr("firth.files.File.raw", None)  # no text may pass through this process
+    monkeypatch.setattr("trainer.corpus.sources.SMALLEST_SHARD", 1)
+    monkeypatch.setattr("firth.io.files.File.raw", None)  # no text may pass through this process
     with workspace(2, None, cluster.address, "scratch") as work:
         their_words, their_counts = dense_counts(corpus, work, 10, "inverse")
     assert their_words == words

@@ -10,13 +10,16 @@ from firth.errors import InvalidInput
 from firth.io.locations import Location
 from firth.manifest import Manifest
 from firth.model import Model, TrainingState
-from trainer import glove, lsa, phrases, subwords, word2vec
-from trainer.corpus import Corpus, Paths
-from trainer.encoding import encode
-from trainer.fit import Fit
+from trainer.corpus import phrases
+from trainer.corpus.corpus import Corpus, Paths
+from trainer.corpus.stream import Encoded
+from trainer.corpus.token_ids import encode
+from trainer.methods import glove, lsa
+from trainer.methods.fit import Fit
+from trainer.methods.word2vec import training as word2vec
+from trainer.refining import subwords
+from trainer.runtime.workspace import Report, Workspace, workspace
 from trainer.settings import LSA, GloVe, Method, Word2Vec
-from trainer.stream import Encoded
-from trainer.workspace import Report, Workspace, workspace
 
 log = logging.getLogger("firth")
 

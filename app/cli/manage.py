@@ -35,7 +35,7 @@ def models(
     json: JsonFlag = False,
 ) -> None:
     """List the live models, or one model's versions and settings."""
-    from app import answers
+    from app import payloads as answers
     from firth.store.references import parse_reference
 
     source = _source(store, name)

@@ -39,7 +39,7 @@ def neighbors(
     json: JsonFlag = False,
 ) -> None:
     """The words nearest to a word."""
-    from app import answers
+    from app import payloads as answers
 
     if all == (word is not None):
         raise InvalidInput("Give either a word or --all.")
@@ -72,7 +72,7 @@ def analogy(
     json: JsonFlag = False,
 ) -> None:
     """A is to B as C is to what?"""
-    from app import answers
+    from app import payloads as answers
 
     options = {"k": k, "method": method, "min_score": min_score, "top": top, "exact": exact}
     _print_answer(answers.analogy(firth.load(model, store), (a, b, c), guess, **options), json)
@@ -83,7 +83,7 @@ def similarity(
     a: str, b: str, model: ModelFlag = None, guess: GuessFlag = False, store: StoreFlag = None, json: JsonFlag = False
 ) -> None:
     """The cosine of two words."""
-    from app import answers
+    from app import payloads as answers
 
     _print_answer(answers.similarity(firth.load(model, store), a, b, guess), json)
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from firth.model import Model
-from firth.spelling import SEARCHED
+from firth.text.spelling import SEARCHED
 
 SECONDS_PER_BODY_BYTE = 3e-7
 """Covers looking up words and filters, and reading texts."""

@@ -9,7 +9,7 @@ from fastapi import Request, Response
 
 from app.http.cost import SECONDS_PER_BODY_BYTE, SECONDS_PER_SUGGESTION, Cost, seconds_to_guess
 from app.http.replies import reply
-from app.schemas import Query
+from app.http.schemas import Query
 from app.serving.admission import Overloaded, Queue
 from app.serving.catalog import Catalog
 from app.serving.errands import Errands, Result

@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from app import answers
+from app import payloads as answers
 from app.http.dispatch import Dispatcher
 from app.http.replies import error_reply, own_path, refusal
 from firth.errors import DamagedArtifact, FirthError, InvalidInput, Unavailable, UnknownModel, UnknownWord

@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 
 from firth.model import Model
-from firth.neighbors import Neighbor
+from firth.search.searcher import Neighbor
 
 _Waiting = list[tuple[str, "asyncio.Future[list[Neighbor] | None]"]]
 

@@ -14,12 +14,12 @@ import orjson
 
 from firth.arrays import Floats
 from firth.errors import BadFile, InvalidInput, listed
-from firth.files import File, Undecodable, check_encoding, decode, line_blocks
+from firth.io.files import File, Undecodable, check_encoding, decode, line_blocks
 from firth.io.locations import Location
 from firth.manifest import Manifest
 from firth.model import Model
 from firth.parts import adopted_vectors
-from firth.text import MAX_WORD
+from firth.text.tokenizer import MAX_WORD
 
 log = logging.getLogger("firth")
 

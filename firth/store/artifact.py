@@ -16,14 +16,14 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64
 
 from firth.arrays import spans
-from firth.calibration import calibrated_index
 from firth.errors import DamagedArtifact
-from firth.index import Effort, Index
 from firth.manifest import Manifest, Record
 from firth.model import Model, TrainingState
-from firth.search import Searcher
-from firth.text import Tokenizer
-from firth.vocabulary import Vocabulary
+from firth.search.calibration import calibrated_index
+from firth.search.faiss_index import Effort, Index
+from firth.search.table import Searcher
+from firth.text.tokenizer import Tokenizer
+from firth.text.vocabulary import Vocabulary
 
 STATE_FILES = [f"state-{part}.npy" for part in TrainingState._fields]
 PENDING_FILE = "state-pending.json"

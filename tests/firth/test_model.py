@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import firth
 import trainer
 from firth.errors import InvalidInput, ZeroVector
-from firth.text import Tokenizer
+from firth.text.tokenizer import Tokenizer
 from tests.support import random_model, small, units
 
 

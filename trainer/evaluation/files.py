@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from firth.errors import BadFile
-from firth.files import File, decode, line_blocks
+from firth.io.files import File, decode, line_blocks
 from firth.io.locations import Location
-from firth.text import fold
-from trainer.reading.tables import is_quoted, numbered, width
+from firth.text.tokenizer import fold
+from trainer.corpus.tables import is_quoted, numbered, width
 
 Item = TypeVar("Item")
 _COLUMN_NAME = re.compile(

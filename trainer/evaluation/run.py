@@ -8,11 +8,11 @@ from functools import partial
 import numpy as np
 
 from firth.errors import InvalidInput
-from firth.files import File, check_encoding
+from firth.io.files import File, check_encoding
 from firth.io.locations import Location
 from firth.manifest import Record
 from firth.model import Model
-from trainer.corpus import Paths
+from trainer.corpus.corpus import Paths
 from trainer.evaluation import files, tasks
 
 

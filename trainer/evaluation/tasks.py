@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from firth.arrays import Floats, Ints, Mask, nonzero
 from firth.manifest import Record
 from firth.model import Model
-from firth.text import fold
+from firth.text.tokenizer import fold
 
 
 @dataclass(frozen=True)

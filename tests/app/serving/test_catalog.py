@@ -111,9 +111,9 @@ def test_many_requests_for_one_version_load_it_once(s3, bucket, tmp_path):
 
 def test_a_poll_of_one_model_is_four_requests(s3, bucket):
     bucket.publish("m", tagged(1))
-    live = ("GET", f"/{bucket.folder.root}/m/live")
+    once_a_poll = ("GET", f"/{bucket.folder.root}/m/1/manifest.json")
     with serving("--store", bucket, *QUICKLY):
         s3.requests.clear()
-        wait_for(lambda: s3.requests.count(live) >= 3)
-    first, second, *_ = (at for at, request in enumerate(s3.requests) if request == live)
+        wait_for(lambda: s3.requests.count(once_a_poll) >= 3)
+    first, second, *_ = (at for at, request in enumerate(s3.requests) if request == once_a_poll)
     assert second - first == 4

@@ -1,0 +1,48 @@
+"""What can be asked of every search. Python's keywords, the HTTP fields and the flags all come from here."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, Self
+
+from firth.options import Options, option
+
+Kind = Literal["word", "analogy", "text", "vector", "product"]
+"""What a query vector is made of. A "product" is a 3CosMul analogy."""
+
+FEW_EXCLUDED = 256
+"""Up to this many rows to leave out are fetched and dropped. More are masked."""
+SECONDS_PER_FILTER_KEY = 2e-6
+
+
+class Timed(Protocol):
+    """What knows how long its own searches take."""
+
+    def seconds(self, kind: Kind, queries: int, k: int, exact: bool, filtered: bool) -> float:
+        """Roughly how long one core takes."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions(Options):
+    """Filters apply before the cut to `k`."""
+
+    k: int = option(10, "How many results.", 1, math.inf)
+    min_score: float | None = option(None, "Leave out results that score less.", -math.inf, math.inf)
+    exact: bool = option(False, "Scan every vector instead of using the index.")
+    top: int | None = option(None, "Search only this many of the most frequent words.", 1, math.inf)
+    exclude: list[str] | None = option(None, "Words to leave out. Unknown ones are ignored.")
+    only: list[str] | None = option(None, "The only words to consider. Unknown ones are ignored.")
+
+    @classmethod
+    def of(cls, k: int, options: dict[str, Any]) -> Self:
+        """The options of a query that took `k` by itself, and the rest as keywords."""
+        return cls(k=k, **options)
+
+    def keywords(self) -> dict[str, Any]:
+        """These options, as a query of `Model` takes them."""
+        return vars(self).copy()
+
+    def seconds(self, table: Timed, kind: Kind, queries: int = 1) -> float:
+        """Roughly how long one core takes over such a search. For a "product", `queries` counts its terms."""
+        keys = len(self.exclude or ()) + len(self.only or ())
+        filtered = self.top is not None or self.only is not None or keys > FEW_EXCLUDED
+        return keys * SECONDS_PER_FILTER_KEY + table.seconds(kind, queries, self.k, self.exact, filtered)

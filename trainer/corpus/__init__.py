@@ -1,0 +1,1 @@
+"""From files as people keep them to word ids and their co-occurrences."""

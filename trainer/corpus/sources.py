@@ -1,0 +1,211 @@
+"""Find a corpus's files, see what kind each is, and share them out as shards."""
+
+import logging
+import re
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+from firth.arrays import spans
+from firth.errors import BadFile, InvalidInput, listed
+from firth.io.files import File, decode, decompressor, is_hidden, plain_suffix
+from firth.io.locations import filesystem, storage_errors
+from firth.manifest import Record
+from trainer.corpus import prose, records, tables
+from trainer.corpus.corpus import Corpus
+from trainer.runtime.scratch import fresh_name
+from trainer.runtime.workspace import Workspace
+from trainer.settings import Reading
+
+log = logging.getLogger("firth")
+
+Kind = Literal["text", "jsonl", "table", "parquet"]
+Block = str | list[str]
+"""Text, or exact tokens. In both, a line break ends a document."""
+
+SMALLEST_SHARD, LARGEST_SHARD = 4 << 20, 128 << 20
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
+    **dict.fromkeys((".csv", ".tsv", ".tab"), "table"),
+}
+_MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".xml", ".svg", ".rtf", ".yaml", ".yml", ".toml", ".ipynb")
+_MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<html|<mediawiki|\{\\rtf)", re.IGNORECASE)
+_BINARY = re.compile(rb"%PDF-|PK\x03\x04|\x89PNG|\xff\xd8\xff|GIF8[79]a|\x7fELF|\x80[\x02-\x05]")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or the part of a plain text file between about `start` and `stop`."""
+
+    file: File
+    size: int
+    named: bool
+    """Whether the user named it, so that it may not be skipped."""
+    kind: Kind = "text"
+    document: str = "line"
+    divisible: bool = False
+    warning: str | None = None
+    skipped: bool = False
+    start: int = 0
+    stop: int | None = None
+
+    def blocks(self, options: Reading) -> Iterator[Block]:
+        if self.kind == "text":
+            return prose.blocks(self.file, options.encoding, self.document, self.start, self.stop)
+        read = {"jsonl": records.json_lines, "parquet": records.parquet, "table": tables.rows}[self.kind]
+        return records.blocks(read(self.file, options), self.file.label, options)
+
+
+def find(corpus: Corpus, work: Workspace) -> list[Source]:
+    """The corpus's readable files. What is left out is logged."""
+    found = [source for path in corpus.paths for source in _listed(path, work)]
+    batches = [found[span] for span in spans(len(found), 256)]
+    inspect = partial(_inspect_all, corpus.options)
+    sources = [source for batch in work.executor.map(inspect, batches) for source in batch]
+    warnings = [source.warning for source in sources if source.warning]
+    for warning in warnings[:10]:
+        log.warning("%s", warning)
+    if len(warnings) > 10:
+        log.warning("There are %d more such files.", len(warnings) - 10)
+    sources = [source for source in sources if not source.skipped]
+    if sources and (corpus.options.field or corpus.options.group_by) and {s.kind for s in sources} == {"text"}:
+        raise InvalidInput(f"--field and --group-by need JSON Lines, CSV, TSV or Parquet, but {corpus} is plain text.")
+    for document, count in Counter(source.document for source in sources).items():
+        size = sum(source.size for source in sources if source.document == document) / 1e6
+        log.info("Reading %s (%.1f MB), one document per %s.", f"{count:,} file{'s' * (count > 1)}", size, document)
+    return sources
+
+
+def summary(sources: list[Source]) -> Record:
+    files = [{"name": s.file.basename, "bytes": s.size, "document": s.document} for s in sources]
+    documents = ", ".join(sorted({source.document for source in sources})) or "text"
+    return {
+        "files": files[:100],
+        "file_count": len(files),
+        "bytes": sum(s.size for s in sources),
+        "document": documents,
+    }
+
+
+def shards(sources: list[Source], width: int) -> list[list[Source]]:
+    """Sources in order, in groups of about equal size that keep `width` tasks busy."""
+    total = sum(source.size for source in sources)
+    count = width * -(-total // (width * LARGEST_SHARD)) or 1
+    size = max(-(-total // count), SMALLEST_SHARD)
+    groups: dict[int, list[Source]] = {}
+    position = 0
+    for source in sources:
+        cuts = range(size - position % size, source.size, size) if source.divisible else ()
+        for start, stop in zip([0, *cuts], [*cuts, None], strict=True):
+            groups.setdefault((position + start) // size, []).append(replace(source, start=start, stop=stop))
+        position += source.size
+    return list(groups.values())
+
+
+def _listed(location: str, work: Workspace) -> list[Source]:
+    if location == "-":
+        return [_spooled(sys.stdin.buffer, "standard input", work)]
+    file, (fs, path) = File.at(location), filesystem(location)
+    if "://" not in location:
+        file = replace(file, location=path)  # a worker has another working folder
+    with storage_errors(file.label):
+        try:
+            info = fs.info(path)
+        except FileNotFoundError:
+            hint = " For texts in memory, use Corpus.from_texts." if location.count(" ") > 3 else ""
+            raise BadFile(f"{file.label[:200]}: there is no such file or folder.{hint}") from None
+        if info["type"] == "directory":
+            return _in_folder(file)
+        if "://" not in location and not Path(path).is_file():
+            with file.raw() as pipe:
+                return [_spooled(pipe, file.label, work)]
+    return [Source(file, info["size"] or 0, named=True)]
+
+
+def _in_folder(folder: File) -> list[Source]:
+    fs, root = filesystem(folder.location)
+    if "://" in folder.location:
+        sizes = {path: info["size"] for path, info in fs.find(root, detail=True).items()}
+    else:
+        sizes = dict(_walk(Path(root), ()))
+    sizes = {path.removeprefix(root.rstrip("/") + "/"): size for path, size in sorted(sizes.items())}
+    if hidden := [name for name in sizes if is_hidden(name)]:
+        log.warning("Skipping hidden files in %s: %s.", folder.label, listed(hidden))
+    return [
+        Source(File(f"{folder.location.rstrip('/')}/{name}", f"{folder.label.rstrip('/')}/{name}"), size, False)
+        for name, size in sizes.items()
+        if not is_hidden(name)
+    ]
+
+
+def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[tuple[str, int]]:
+    """Files under a folder, through links but not round them, and without entering hidden folders."""
+    if (real := folder.resolve()) in above:
+        return
+    for path in folder.iterdir():
+        if is_hidden(path.name):
+            yield path.as_posix(), 0
+        elif path.is_dir():
+            yield from _walk(path, (*above, real))
+        elif path.is_file():
+            yield path.as_posix(), path.stat().st_size
+        else:
+            log.warning("Skipping %s: it is a broken link or not a regular file.", path)
+
+
+def _spooled(pipe: BinaryIO, label: str, work: Workspace) -> Source:
+    """A pipe can be read only once and only here, so it becomes a scratch file."""
+    with work.scratch.folder.create(name := fresh_name("input"), durable=False) as copy:
+        shutil.copyfileobj(pipe, copy)
+        size = copy.tell()
+    return Source(File(work.scratch.folder.url(name), label), size, named=True)
+
+
+def _inspect_all(options: Reading, sources: list[Source]) -> list[Source]:
+    inspected = []
+    for source in sources:
+        if not source.file.is_zip:
+            inspected.append(_inspect(source, options))
+            continue
+        members = source.file.members()
+        for member in members:
+            inspected.append(_inspect(Source(member, source.size // len(members), named=False), options))
+    return inspected
+
+
+def _inspect(source: Source, options: Reading) -> Source:
+    file, suffix = source.file, plain_suffix(source.file.label)
+
+    def refuse(cause: str) -> Source:
+        if source.named:
+            raise BadFile(f"{file.label} {cause}.")
+        return replace(source, skipped=True, warning=f"Skipping {file.label}: it {cause}.")
+
+    if file.is_hidden_member:
+        return refuse("is hidden")
+    head = file.head()
+    if head.startswith(b"PAR1") and (b"\0" in head or suffix == ".parquet"):
+        return replace(source, kind="parquet", document=options.document or "record")
+    sample = "".join(decode([head], file.label, options.encoding, "replace"))
+    if _BINARY.match(head) or len(re.findall(r"[\x00-\x08\x0e-\x19]", sample[:4096])) > 2 + len(sample[:4096]) / 50:
+        return refuse(f"is binary, not {options.encoding.upper()} text (name another encoding with --encoding)")
+    kind = _KINDS.get(suffix)
+    if not kind and (options.field or not options.document):  # --document alone says that this is prose
+        if suffix in _MARKUP_SUFFIXES or _MARKUP.match(sample):
+            return refuse("is markup, not prose. Extract its text, or read it as it is with --document line")
+        kind = "jsonl" if records.is_json(sample) else "table" if tables.is_table(sample, options) else None
+    if kind:
+        return replace(source, kind=kind, document=options.document or "record")
+    with file.raw() as raw:
+        plain = not file.member and not decompressor(raw.read(16)) and not file.location.startswith("http")
+    return replace(
+        source,
+        document=options.document or ("paragraph" if prose.is_wrapped(sample) else "line"),
+        divisible=plain and options.encoding == "utf-8",
+        warning=prose.unspaced_warning(sample, file.label),
+    )

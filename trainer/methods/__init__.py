@@ -1,0 +1,1 @@
+"""From word ids to vectors: word2vec, GloVe and LSA."""

@@ -1,1 +1,0 @@
-"""From files as people keep them to blocks of text or tokens."""

@@ -1,0 +1,1 @@
+"""Steps that improve the vectors of any method."""

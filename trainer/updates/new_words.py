@@ -1,0 +1,58 @@
+"""Which new words an update admits, and the counts of those that must wait for a later one."""
+
+from collections.abc import Container
+from dataclasses import dataclass, replace
+from heapq import nsmallest
+from typing import Self
+
+import numpy as np
+
+from firth.arrays import Ints
+from firth.model import Model
+from firth.text.tokenizer import MAX_WORD
+from trainer.corpus.stream import Encoded
+
+MOST_PENDING = 100_000
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The words of a child model, in its order."""
+
+    words: list[str]
+    counts: Ints | None
+    parent_rows: Ints
+    """Each word's row in the parent, or -1."""
+    seen: dict[str, int]
+    """The count of each word of the new text, with what earlier updates carried for it."""
+
+    @classmethod
+    def of(cls, parent: Model, text: Encoded, carried: dict[str, int], min_count: int) -> Self:
+        """The parent's words, and those of the text that have now been seen `min_count` times."""
+        words = list(parent.words)
+        known = set(words)
+        earlier = np.array([0 if word in known else carried.get(word, 0) for word in text.words])
+        totals = np.where(text.counts > 0, text.counts + earlier, 0)
+        seen = {word: total for word, total in zip(text.words, totals.tolist(), strict=True) if total}
+        words += [word for word in replace(text, counts=totals).frequent(min_count) if word not in known]
+
+        order = np.arange(len(words))
+        counts = None
+        if parent.counts is not None:
+            counts = np.pad(parent.counts, (0, len(words) - len(parent)))
+            counts += [seen.get(word, 0) for word in words]
+            order = np.argsort(-counts, kind="stable")
+            counts = counts[order]
+        return cls([words[at] for at in order], counts, np.where(order < len(parent), order, -1), seen)
+
+
+def still_pending(carried: dict[str, int], seen: dict[str, int], admitted: Container[str]) -> dict[str, int]:
+    """The counts to carry on: the latest text's words, most frequent first, and then those carried so far.
+
+    The order is kept from one update to the next, so the words unseen for longest are the first to go.
+    """
+    waiting = (word for word in seen if word not in admitted and len(word) <= MAX_WORD)
+    latest = nsmallest(MOST_PENDING, waiting, key=lambda word: (-seen[word], word))
+    older = [word for word in carried if word not in seen and word not in admitted]
+    room = MOST_PENDING - len(latest)
+    return {word: seen[word] for word in latest} | {word: carried[word] for word in older[:room]}
