@@ -1,4 +1,11 @@
-"""Load, query and store word vectors. Training is in `trainer`."""
+"""Load, query and store word vectors. Training is in `trainer`.
+
+>>> import firth
+>>> firth.load("starter").neighbors("sweden", k=1)
+[Neighbor(word='denmark', score=0.9200817)]
+
+`Model` has the queries, `Store` keeps versions, and `read_vectors` and `write_vectors` exchange other tools' files.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -35,3 +42,7 @@ __getattr__ = lazy_exports(
     read_vectors="formats.read",
     write_vectors="formats.write",
 )
+
+
+def __dir__() -> list[str]:
+    return __all__

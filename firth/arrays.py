@@ -52,6 +52,7 @@ def unit(rows: Floats) -> Floats:
 
 
 def nonzero(rows: Floats) -> Mask:
+    """Which rows have a direction."""
     return np.logical_or.reduce(rows, axis=1)
 
 
@@ -69,8 +70,22 @@ def lengths(matrix: Floats) -> Floats:
 
 
 def cosines(rows: Floats, units: Floats) -> Floats:
+    """Each row's cosine with its unit vector, in float64 and rounded to `DECIMALS`."""
     rows = rows.astype(np.float64)
-    return np.rint(np.vecdot(rows, units) * 10.0**DECIMALS / (np.sqrt(np.vecdot(rows, rows)) + 1e-300)) / 10.0**DECIMALS
+    sizes = np.sqrt(np.vecdot(rows, rows)) + 1e-300
+    return np.rint(np.vecdot(rows, units) * 10.0**DECIMALS / sizes) / 10.0**DECIMALS
+
+
+def plane(rows: Floats) -> Floats:
+    """Each row's place on the two principal components of them all. The same rows give the same picture."""
+    left, sizes, _ = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)
+    points = np.pad(left[:, :2] * sizes[:2], ((0, 0), (0, 2 - len(sizes[:2]))))
+    return (points * np.where(points[0] > 0, -1, 1)).round(DECIMALS)
+
+
+def distinct(ids: Ints) -> set[int]:
+    """The ids as a set. Very many are thinned by NumPy first, which lets other threads run."""
+    return set((ids if len(ids) < 1 << 16 else np.flatnonzero(np.bincount(ids))).tolist())
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Callable, Collection, Iterable
 from functools import wraps
 from numbers import Integral
-from typing import Any, ParamSpec, TypeVar, get_args
+from typing import Any, ParamSpec, TypeVar
 
 from firth.errors import InvalidInput
 
@@ -122,14 +122,10 @@ def explained(method: Callable[P, T]) -> Callable[P, T]:
 def _check_call(method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
     owner = method.__qualname__.removesuffix(".__init__")
     signature = inspect.signature(method)
-    known = []
-    for parameter in list(signature.parameters.values())[1:]:
-        if parameter.kind is parameter.VAR_KEYWORD:
-            [options] = get_args(parameter.annotation)  # Unpack[a TypedDict]
-            known += list(options.__annotations__)
-        else:
-            known.append(parameter.name)
-    keywords(owner, kwargs, known)
+    parameters = list(signature.parameters.values())[1:]
+    known = [parameter.name for parameter in parameters if parameter.kind is not parameter.VAR_KEYWORD]
+    if len(known) == len(parameters):  # otherwise the method checks its own
+        keywords(owner, kwargs, known)
     try:
         signature.bind(*args, **kwargs)
     except TypeError as error:

@@ -12,11 +12,16 @@ from firth.errors import UnknownWord
 from firth.manifest import Record
 from firth.model import Model
 
-COMPARED, SHOWN, NEIGHBORS = 2000, 10, 10
+COMPARED = 2000
+"""How many of the most frequent shared words are compared."""
+SHOWN = 10
+NEIGHBORS = 10
 
 
 @dataclass(frozen=True)
 class Change:
+    """One word's neighbours in each model."""
+
     word: str
     overlap: float | None
     """The share of its neighbours that stayed, or None if one of the models lacks the word."""
@@ -26,6 +31,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Diff:
+    """What `diff` found. `settings` and `scores` hold the two values of each that differs."""
+
     before: str
     after: str
     added: list[str]
@@ -41,7 +48,8 @@ def diff(before: Model, after: Model, words: Sequence[str] = ()) -> Diff:
     """Compare two models. `changed` holds `words`, or else the frequent words that moved most."""
     if unknown := [word for word in words if word not in before and word not in after]:
         raise UnknownWord(unknown, f"{before.manifest.label} or {after.manifest.label}", after.suggest)
-    old, new = set(before.words), set(after.words)
+    old = set(before.words)
+    new = set(after.words)
     frequent = list(islice(filter(old.__contains__, after.words), COMPARED))
     changes = _changes(before, after, frequent)
     overlaps = [change.overlap for change in changes if change.overlap is not None]
@@ -59,7 +67,8 @@ def diff(before: Model, after: Model, words: Sequence[str] = ()) -> Diff:
 
 def settings_of(model: Model) -> Record:
     """All that went into a model, in one flat record."""
-    manifest, tokenizer = model.manifest, asdict(model.tokenizer)
+    manifest = model.manifest
+    tokenizer = asdict(model.tokenizer)
     return {
         "method": manifest.method,
         **manifest.settings,

@@ -8,14 +8,20 @@ SUGGESTED_WORDS = 5
 
 
 class FirthError(Exception):
+    """The base of them all. `code` is the error's name in the HTTP API."""
+
     code = "error"
 
 
 class InvalidInput(FirthError, ValueError):
+    """An argument or option that cannot be used."""
+
     code = "invalid_request"
 
 
 class ZeroVector(InvalidInput):
+    """A query with no direction."""
+
     code = "zero_vector"
 
 
@@ -26,10 +32,14 @@ class BadFile(InvalidInput):
 
 
 class UnknownModel(FirthError, LookupError):
+    """A model or version that the store does not have."""
+
     code = "unknown_model"
 
 
 class DamagedArtifact(FirthError):
+    """A stored version or pointer that is not as it was written."""
+
     code = "damaged_artifact"
 
 
@@ -40,28 +50,36 @@ class Unavailable(FirthError):
 
 
 class Diverged(FirthError):
+    """Training whose numbers have grown without bound."""
+
     code = "diverged"
 
     @classmethod
     def during(cls, epoch: int, rate: float) -> "Diverged":
+        """The error for an epoch, with the remedy."""
         return cls(f"Training diverged in epoch {epoch} at learning rate {rate:g}. Lower --learning-rate.")
 
 
 class MissingExtra(FirthError, ImportError):
+    """An optional dependency that is not installed."""
+
     code = "missing_extra"
 
 
 class UnknownWord(FirthError, KeyError):
-    """Suggestions are searched for only when read, so catching this error is cheap."""
+    """Words that a model does not have. Suggestions are looked for only when read, so catching it is cheap."""
 
     code = "unknown_word"
 
     def __init__(self, words: Sequence[str], model: str, suggest: Callable[[str], list[str]]) -> None:
         super().__init__(*words)
-        self.words, self.model, self._suggest = list(words), model, suggest
+        self.words = list(words)
+        self.model = model
+        self._suggest = suggest
 
     @cached_property
     def suggestions(self) -> dict[str, list[str]]:
+        """Known words that are spelt almost like each of the first few."""
         return {word: self._suggest(word) for word in self.words[:SUGGESTED_WORDS]}
 
     def __str__(self) -> str:

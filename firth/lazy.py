@@ -20,6 +20,7 @@ def lazy_exports(package: str, **homes: str) -> Callable[[str], Any]:
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
+    """Import a module that comes with one of Firth's extras, or say how to install that."""
     try:
         return import_module(module)
     except ImportError as error:

@@ -40,6 +40,7 @@ class Manifest:
 
     @property
     def label(self) -> str:
+        """`NAME@N`, for messages."""
         return f"{self.name}@{self.version}" if self.name else "this model"
 
     @property
@@ -54,13 +55,16 @@ class Manifest:
         return _checksum(asdict(self))
 
     def to_json(self) -> bytes:
+        """The content of `manifest.json`."""
         return json.dumps({"format": FORMAT, **asdict(self), "checksum": self.checksum}, indent=2).encode()
 
     @classmethod
     def from_json(cls, data: bytes, label: str) -> Self:
+        """Read `manifest.json`. `label` names the version in errors."""
         try:
             fields = dict(json.loads(data))
-            if (found := fields.pop("format")) > FORMAT:
+            found = fields.pop("format")
+            if found > FORMAT:
                 raise DamagedArtifact(
                     f"{label} is in the newer format {found}; this Firth reads format {FORMAT}. Upgrade Firth."
                 )

@@ -1,39 +1,29 @@
 """`Model`: words, their vectors, and every query that can be asked of them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Never, Unpack
+from typing import Any, Literal, NamedTuple, Never
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from firth import checks, parts
-from firth.arrays import DECIMALS, Floats, Ints, cosines, nonzero, read_only, real_numbers, spans, unit
+from firth import checks, model_inputs
+from firth.arrays import DECIMALS, Floats, Ints, cosines, distinct, nonzero, plane, read_only, spans
+from firth.arrays import unit as unit_rows
 from firth.checks import explained
-from firth.errors import InvalidInput, UnknownWord, ZeroVector
+from firth.errors import InvalidInput, ZeroVector
 from firth.manifest import Manifest
-from firth.search import cost
-from firth.search.searcher import Neighbor, Search, SearchOptions
-from firth.search.table import TEXT, VECTOR, Searcher
-from firth.text.embedding import Embedder
+from firth.search.options import SearchOptions, analogy_kind
+from firth.search.searcher import Neighbor, Searcher
+from firth.search.table import EFFORT_NAMES, TEXT, VECTOR, Table
+from firth.text.embedding import Pooler, TextReader
+from firth.text.lookup import Lookup, Resolution
 from firth.text.phrases import Pairs
-from firth.text.tokenizer import Tokenizer, normalize
+from firth.text.tokenizer import Tokenizer
 from firth.text.vocabulary import Vocabulary
 
-if TYPE_CHECKING:
-    from firth.text.spelling import Speller
-
-RECENT_WORDS = 1 << 15
-PARTS = ("words", "vectors", "counts", "tokenizer", "phrases", "manifest", "training_state", "pending_counts")
-
-
-class Resolution(NamedTuple):
-    resolved: dict[str, str]
-    """Each word that the look-up changed, and the word that it used."""
-    guessed: list[str]
-    unknown: list[str]
+Neighbors = list[Neighbor]
+_PARTS = ("counts", "tokenizer", "phrases", "manifest", "training_state", "pending_counts")
 
 
 class TrainingState(NamedTuple):
@@ -44,78 +34,69 @@ class TrainingState(NamedTuple):
     mean: Floats
 
 
-@dataclass(slots=True)
-class _Found:
-    """The words of one query. Those that are unknown have zero vectors."""
-
-    ids: list[int | None]
-    vectors: Floats
-    unknown: list[str]
-
-
 class Model:
-    """Immutable, and safe to share between threads.
+    """Words with their vectors. It is immutable, and safe to share between threads.
+
+    >>> model = firth.load("starter")
+    >>> model.analogy("france", "paris", "sweden", k=1)[0].word
+    'stockholm'
 
     A query raises `UnknownWord` for a word that it cannot find, and a batch query gives None in
     its place. With `guess=True`, such a word first gets a vector from its nearest spellings.
+
+    Every search takes these options:
+
+        k          how many results
+        min_score  leave out results that score less
+        exact      scan every vector instead of using the index
+        top        search only this many of the most frequent words
+        exclude    words to leave out
+        only       the only words to consider
+
+    `words`, `vectors` and `counts` are read-only, and in one order: the most frequent word first.
     """
 
     @explained
     def __init__(
         self,
         words: Sequence[str],
-        vectors: ArrayLike | Searcher,
+        vectors: ArrayLike,
         counts: ArrayLike | None = None,
         *,
         tokenizer: Tokenizer | None = None,
         phrases: Sequence[Pairs] = (),
         manifest: Manifest | None = None,
-        training_state: Callable[[], TrainingState] | None = None,
-        pending_counts: Callable[[], dict[str, int]] | None = None,
     ) -> None:
-        """The model keeps copies of what it is given. A `Searcher` and its counts, though, are taken as they are."""
-        self.words = _vocabulary(words)
-        if not isinstance(vectors, Searcher):
-            vectors = parts.copied_vectors(self.words, vectors)
-            counts = None if counts is None else parts.copied_counts(counts)
-        self.searcher = vectors
-        self.table = SimpleNamespace(seconds=partial(cost.seconds, vectors))
-        self.vectors = vectors.vectors
-        self.counts: Ints | None = None if counts is None else read_only(np.asarray(counts, np.int64))
-        if len(self.vectors) != len(self.words):
-            raise InvalidInput(f"There are {len(self.words):,} words but {len(self.vectors):,} vectors.")
-        if self.counts is not None and self.counts.shape != (len(self.words),):
-            raise InvalidInput(f"{len(self.words):,} words need as many counts, not the shape {self.counts.shape}.")
-        if not isinstance(tokenizer, Tokenizer | None):
-            raise checks.refusal("tokenizer", "a firth.text.Tokenizer", tokenizer)
-        if not isinstance(manifest, Manifest | None):
-            raise checks.refusal("manifest", "a firth.manifest.Manifest", manifest)
-        self.tokenizer = tokenizer or Tokenizer("imported", keep_case=_is_cased(self.words))
-        self.phrases = parts.copied_phrases(phrases)
-        self.manifest = manifest or Manifest()
-        self.training_state = training_state
-        self.pending_counts = pending_counts
-        self.name, self.version = self.manifest.name, self.manifest.version
-        self.dimensions: int = self.vectors.shape[1]
-        self._recent: dict[str, int] = {}
+        """A model of copies of these words and vectors.
+
+        >>> firth.Model(["tea", "jam"], [[1, 0], [1, 1]]).similarity("tea", "jam")
+        0.7071068
+        """
+        self._assemble(model_inputs.table(words, vectors), model_inputs.counts(counts), tokenizer, phrases, manifest)
+
+    @classmethod
+    def of_table(cls, table: Table[Vocabulary], **parts: Any) -> "Model":
+        """A model of a table and its other parts, which are those of `replace`. No array is copied."""
+        model = cls.__new__(cls)
+        model._assemble(table, **parts)
+        return model
 
     def replace(self, **changes: Any) -> "Model":
-        """A model like this one, with some of the constructor's arguments changed."""
-        checks.keywords("Model.replace", changes, PARTS)
-        arguments = self.__getstate__() | changes
-        arguments["words"] = _vocabulary(arguments["words"])
-        if not isinstance(arguments["vectors"], Searcher):
-            arguments["vectors"] = parts.copied_vectors(arguments["words"], arguments["vectors"])
-        if changes.get("counts") is not None:
-            arguments["counts"] = parts.copied_counts(changes["counts"])
-        return Model(**arguments)
+        """A model like this one, but for some of its parts.
 
-    def __getstate__(self) -> dict[str, Any]:
-        """The constructor's arguments, without what queries have cached."""
-        return {name: getattr(self, name) for name in PARTS} | {"vectors": self.searcher}
+        They are the constructor's arguments; or `table`, for both the words and the vectors; and
+        `training_state` and `pending_counts`, the functions that fetch what an update starts from.
+        """
+        checks.keywords("Model.replace", changes, ("words", "vectors", "table", *_PARTS))
+        if "words" in changes or "vectors" in changes:
+            words = changes.pop("words", self.words)
+            changes["table"] = model_inputs.table(words, changes.pop("vectors", self.vectors))
+        if "counts" in changes:
+            changes["counts"] = model_inputs.counts(changes["counts"])
+        return Model.of_table(**self._parts() | changes)
 
-    def __setstate__(self, arguments: dict[str, Any]) -> None:
-        Model.__init__(self, **arguments)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Model.of_table, **self._parts()), ()
 
     def __len__(self) -> int:
         return len(self.words)
@@ -124,7 +105,7 @@ class Model:
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and self.find(word) is not None
+        return isinstance(word, str) and self._lookup.find(word) is not None
 
     def __repr__(self) -> str:
         name = self.manifest.label if self.name else "unpublished"
@@ -134,44 +115,22 @@ class Model:
 
     def find(self, word: str) -> int | None:
         """The row of a word, as given or else in another case, Unicode form or spacing."""
-        if not isinstance(word, str):
-            raise checks.refusal("A word", "a string", word)
-        if (found := self._recent.get(word)) is None:
-            found = self.words.find(word, forgiving=self.tokenizer.kind != "whitespace")
-            if found is None and self.phrases:
-                found = self.words.find("_".join(word.split()))
-            if found is not None and len(word) < 50:
-                if len(self._recent) >= RECENT_WORDS:
-                    self._recent.clear()
-                self._recent[word] = found
-        return found
+        return self._lookup.find(word)
 
     @explained
     def resolve(self, words: Iterable[str], guess: bool = False) -> Resolution:
-        """What queries make of these words."""
-        result = Resolution({}, [], [])
-        guess = checks.switch("guess", guess)
-        for word in dict.fromkeys(checks.strings("words", words)):
-            if (at := self.find(word)) is None:
-                (result.guessed if guess and self._speller.resembling(word) else result.unknown).append(word)
-            elif (used := self.words[at]) != word:
-                result.resolved[word] = used
-        return result
+        """What queries make of these words: which they change, which they guess, and which are unknown."""
+        return self._lookup.resolve(checks.strings("words", words), checks.switch("guess", guess))
 
     @explained
     def vocabulary(self, prefix: str = "") -> Ints:
         """The rows of the words that start with `prefix`, most frequent first."""
-        spellings = {checks.string("prefix", prefix)}
-        if self.tokenizer.kind != "whitespace":
-            plain = normalize(prefix).replace(" ", "_")
-            spellings |= {plain, plain.title(), plain.upper()}
-        found = [self.words.starting_with(spelling) for spelling in spellings]
-        return found[0] if len(found) == 1 else np.sort(np.concatenate(found))
+        return self._lookup.starting_with(checks.string("prefix", prefix))
 
     @explained
     def suggest(self, word: str) -> list[str]:
         """Up to five words that are spelt almost like this one."""
-        return self._speller.suggest(checks.string("A word", word))
+        return self._lookup.suggest(checks.string("A word", word))
 
     # Vectors
 
@@ -179,60 +138,67 @@ class Model:
         """A copy of the word's vector in float32, scaled to length 1 if `unit`."""
         if unknown:  # `explained` would double the time that this method takes
             checks.keywords("Model.vector", unknown, ["word", "unit", "guess"])
-        if (at := self.find(word)) is not None and unit is False and guess is False:
-            return self.vectors[at].astype(np.float32)
+        row = self._lookup.find(word)
+        if row is not None and unit is False and guess is False:
+            return self.vectors[row].astype(np.float32)
         [vector] = self.vectors_of([word], unit, guess)
         if vector is None:
-            raise UnknownWord([word], self.manifest.label, self.suggest)
+            raise self._lookup.unknown([word])
         return vector
 
     @explained
     def vectors_of(self, words: Sequence[str], unit: bool = False, guess: bool = False) -> list[Floats | None]:
         """As `vector`, for each word."""
         words = checks.strings("words", words)
-        found = self._look_up(words, guess)
-        rows = _scaled(found.vectors, checks.switch("unit", unit))
+        found = self._lookup.vectors(words, guess)
+        vectors = unit_rows(found.vectors) if checks.switch("unit", unit) else found.vectors
         unknown = set(found.unknown)
-        return [None if word in unknown else row for word, row in zip(words, rows, strict=True)]
+        return [None if word in unknown else row for word, row in zip(words, vectors.astype(np.float32), strict=True)]
 
     @explained
     def embed(self, texts: Iterable[str], weighted: bool = True) -> Floats:
-        """A unit vector for each text, or zeros where it has no known word. Frequent words weigh less."""
-        return self._embedded(self.embedder.read(texts), weighted)
+        """A unit vector for each text, or zeros where it has no known word. Frequent words weigh less.
 
-    @explained
-    def embed_ids(self, texts: Iterable[Ints], weighted: bool = True) -> Floats:
-        """As `embed`, for texts that `embedder.read` has read."""
-        read = [real_numbers("A text's ids", ids) for ids in checks.many("texts", texts)]
-        if not _are_rows(read, len(self)):
-            raise checks.refusal("texts", f"arrays of whole numbers from 0 to {len(self) - 1:,}", read)
-        return self._embedded(read, weighted)
+        >>> model.embed(["a red car", "a blue sky"]).shape
+        (2, 100)
+        """
+        return self.pooler.pool(self.reader.read(texts), checks.switch("weighted", weighted))
+
+    @cached_property
+    def reader(self) -> TextReader:
+        """The first half of `embed`: from texts to the rows of their words."""
+        return TextReader(self.words, self.tokenizer, self.phrases)
+
+    @cached_property
+    def pooler(self) -> Pooler:
+        """The second half of `embed`: from those rows to vectors."""
+        return Pooler(self.table.matrix, self.counts)
 
     # Comparisons
 
     @explained
     def similarity(self, a: str, b: str, guess: bool = False) -> float:
         """The cosine of two words."""
-        _, units = self._require([a, b], guess)
+        _, units = self._lookup.directions([a, b], guess)
         return round(float(units[0] @ units[1]), DECIMALS)
 
     @explained
     def similarities(self, pairs: Iterable[Sequence[str]], guess: bool = False) -> list[float | None]:
         """As `similarity`, for each pair."""
-        units = unit(self._look_up(checks.word_rows("pairs", pairs, 2), guess).vectors)
+        units = unit_rows(self._lookup.vectors(checks.word_rows("pairs", pairs, 2), guess).vectors)
         scores = cosines(units[::2], units[1::2])
         usable = nonzero(units[::2]) & nonzero(units[1::2])
         return [score if known else None for score, known in zip(scores.tolist(), usable, strict=True)]
 
     @explained
-    def odd_one_out(self, words: Sequence[str], guess: bool = False) -> list[Neighbor]:
+    def odd_one_out(self, words: Sequence[str], guess: bool = False) -> Neighbors:
         """The words with their cosines to the mean of them all, the oddest first."""
         words = checks.strings("words", words)
         if len(words) < 3:
             raise InvalidInput("It takes at least three words for one to be odd.")
-        ids, units = self._require(words, guess)
+        rows, units = self._lookup.directions(words, guess)
         scores = cosines(units, _direction(units.sum(axis=0))).tolist()
-        names = [word if at is None else self.words[at] for word, at in zip(words, ids, strict=True)]
+        names = [word if row is None else self.words[row] for word, row in zip(words, rows, strict=True)]
         return sorted(map(Neighbor, names, scores), key=lambda neighbor: neighbor.score)
 
     @explained
@@ -241,52 +207,50 @@ class Model:
         words = checks.strings("words", words)
         if not words:
             raise InvalidInput("It takes at least one word to make a projection.")
-        _, units = self._require(words, guess)
-        left, sizes, _ = np.linalg.svd(units - units.mean(axis=0), full_matrices=False)
-        points = np.pad(left[:, :2] * sizes[:2], ((0, 0), (0, 2 - len(sizes[:2]))))
-        return (points * np.where(points[0] > 0, -1, 1)).round(7)  # the same words give the same picture
+        _, units = self._lookup.directions(words, guess)
+        return plane(units)
 
     # Searches
 
     @explained
-    def neighbors(
-        self, word: str, k: int = 10, guess: bool = False, **options: Unpack[SearchOptions]
-    ) -> list[Neighbor]:
-        """The k other words that are nearest by cosine, best first."""
-        search = Search(self, k, **options)
-        ids, units = self._require([word], guess)
-        return search.one(units[0], ids, self.searcher.kind_of(ids[0]))
+    def neighbors(self, word: str, k: int = 10, guess: bool = False, **options: Any) -> Neighbors:
+        """The k other words that are nearest by cosine, best first.
+
+        >>> model.neighbors("sweden", k=2, exclude=["denmark"])
+        [Neighbor(word='norway', score=0.8910994), Neighbor(word='finland', score=0.8034684)]
+        """
+        searcher = self._searcher(k, options)
+        rows, units = self._lookup.directions([word], guess)
+        return searcher.one(units[0], rows, self.table.band_of(rows[0]))
 
     @explained
     def neighbors_of(
-        self, words: Sequence[str], k: int = 10, guess: bool = False, **options: Unpack[SearchOptions]
-    ) -> list[list[Neighbor] | None]:
+        self, words: Sequence[str], k: int = 10, guess: bool = False, **options: Any
+    ) -> list[Neighbors | None]:
         """As `neighbors`, for each word."""
-        found = self._look_up(checks.strings("words", words), guess)
-        return Search(self, k, **options).each(unit(found.vectors), [[at] for at in found.ids])
+        found = self._lookup.vectors(checks.strings("words", words), guess)
+        return self._searcher(k, options).each(unit_rows(found.vectors), [[row] for row in found.rows])
 
     @explained
-    def neighbors_of_texts(
-        self, texts: Iterable[str], k: int = 10, **options: Unpack[SearchOptions]
-    ) -> list[list[Neighbor] | None]:
+    def neighbors_of_texts(self, texts: Iterable[str], k: int = 10, **options: Any) -> list[Neighbors | None]:
         """The words nearest to each text's embedding, other than its own."""
-        search = Search(self, k, **options)
-        read = list(self.embedder.read(texts))
-        return search.each(unit(self._embedded(read, weighted=True)), [_distinct(ids) for ids in read], TEXT)
+        searcher = self._searcher(k, options)
+        read = list(self.reader.read(texts))
+        queries = unit_rows(self.pooler.pool(read, weighted=True))
+        return searcher.each(queries, [distinct(rows) for rows in read], TEXT)
 
     @explained
-    def neighbors_of_vectors(
-        self, vectors: Iterable[ArrayLike], k: int = 10, **options: Unpack[SearchOptions]
-    ) -> list[list[Neighbor] | None]:
+    def neighbors_of_vectors(self, vectors: Iterable[ArrayLike], k: int = 10, **options: Any) -> list[Neighbors | None]:
         """The words nearest to each vector."""
-        rows = [self._raw(f"Vector {at}", vector) for at, vector in enumerate(checks.many("vectors", vectors))]
-        queries = unit(np.array(rows).reshape(-1, self.dimensions))
-        return Search(self, k, **options).each(queries, [()] * len(rows), VECTOR)
+        queries = unit_rows(model_inputs.query_vectors(vectors, self.dimensions))
+        return self._searcher(k, options).each(queries, [()] * len(queries), VECTOR)
 
     @explained
-    def all_neighbors(self, k: int = 10, **options: Unpack[SearchOptions]) -> Iterator[tuple[str, list[Neighbor]]]:
+    def all_neighbors(self, k: int = 10, **options: Any) -> Iterator[tuple[str, Neighbors]]:
         """Every word with its neighbours, a batch at a time. `top` limits the words too."""
-        return self._all_neighbors(Search(self, k, **options))
+        searcher = self._searcher(k, options)  # now, so that bad options do not wait for the first result
+        batches = spans(min(options.get("top") or len(self), len(self)), 20_000 // k)
+        return (pair for span in batches for pair in self._with_neighbors(span, searcher))
 
     @explained
     def analogy(
@@ -300,138 +264,83 @@ class Model:
         negative: Sequence[str] = (),
         method: Literal["add", "mul"] = "add",
         guess: bool = False,
-        **options: Unpack[SearchOptions],
-    ) -> list[Neighbor]:
-        """a is to b as c is to what? Or: what is near all `positive` words, and far from the `negative`?"""
-        search = Search(self, k, **options)
-        positive = checks.strings("positive", positive)
-        negative = checks.strings("negative", negative)
-        if a is not None and b is not None and c is not None and not positive and not negative:
-            positive, negative = [b, c], [a]
-        elif any(word is not None for word in (a, b, c)) or not (positive or negative):
-            raise InvalidInput("Give either all of a, b and c, or positive and negative words.")
+        **options: Any,
+    ) -> Neighbors:
+        """a is to b as c is to what? Or: what is near all `positive` words, and far from the `negative`?
+
+        >>> model.analogy(positive=["paris", "italy"], negative=["france"], k=1)[0].word
+        'rome'
+        """
+        searcher = self._searcher(k, options)
+        positive, negative = model_inputs.analogy_terms((a, b, c), positive, negative)
         if checks.string("method", method) not in ("add", "mul"):
             raise checks.refusal("method", "'add' or 'mul'", method)
-        ids, units = self._require(negative + positive, guess)
-        away, toward = units[: len(negative)], units[len(negative) :]
+        rows, units = self._lookup.directions(negative + positive, guess)
+        away = units[: len(negative)]
+        toward = units[len(negative) :]
         if method == "mul":
-            return search.product(toward, away, ids)
-        kind = cost.CALIBRATED_AS[cost.analogy_kind(len(positive), len(negative))]
-        return search.one(_direction(toward.sum(0) - away.sum(0)), ids, kind)
+            return searcher.product(toward, away, rows)
+        effort_name = EFFORT_NAMES[analogy_kind(len(positive), len(negative))]
+        return searcher.one(_direction(toward.sum(axis=0) - away.sum(axis=0)), rows, effort_name)
 
     @explained
-    def analogies(
-        self, questions: Sequence[Sequence[str]], k: int = 10, **options: Unpack[SearchOptions]
-    ) -> list[list[Neighbor] | None]:
+    def analogies(self, questions: Sequence[Sequence[str]], k: int = 10, **options: Any) -> list[Neighbors | None]:
         """Answers to many (a, b, c) questions at once, by the `add` method."""
         words = checks.word_rows("questions", questions, 3)
         places = {word: at for at, word in enumerate(set(words))}
-        found = self._look_up(list(places), guess=False)
-        rows = np.array([places[word] for word in words], int).reshape(-1, 3)
-        units = unit(found.vectors)
-        a, b, c = rows.T
-        queries = unit(units[b] + units[c] - units[a]) * nonzero(units)[rows].all(axis=1, keepdims=True)
-        return Search(self, k, **options).offsets(queries, np.array([at or 0 for at in found.ids], int)[rows])
-
-    @explained
-    def search_seconds(
-        self, kind: cost.Kind, queries: int, k: int, exact: bool = False, filtered: bool = False
-    ) -> float:
-        """Roughly how long one core takes over a search. For a "product", `queries` counts its terms."""
-        return cost.seconds(self.searcher, kind, queries, k, exact, filtered)
+        found = self._lookup.vectors(list(places), guess=False)
+        units = unit_rows(found.vectors)
+        terms = np.array([places[word] for word in words], int).reshape(-1, 3)
+        a, b, c = terms.T
+        is_answerable = nonzero(units)[terms].all(axis=1, keepdims=True)
+        queries = unit_rows(units[b] + units[c] - units[a]) * is_answerable
+        rows = np.array([row or 0 for row in found.rows], int)
+        return self._searcher(k, options).offsets(queries, rows[terms])
 
     # What the queries share
 
-    @cached_property
-    def embedder(self) -> Embedder:
-        """What reads texts into this model's rows."""
-        return Embedder(self)
+    def _searcher(self, k: int, options: dict[str, Any]) -> Searcher:
+        return Searcher(self.table, SearchOptions.of(k, options), self._lookup.find)
 
-    @cached_property
-    def _speller(self) -> "Speller":
-        from firth.text.spelling import Speller
+    def _with_neighbors(self, span: slice, searcher: Searcher) -> Iterator[tuple[str, Neighbors]]:
+        found = searcher.each(unit_rows(self.vectors[span]), [[row] for row in range(span.start, span.stop)])
+        return ((word, near) for word, near in zip(self.words[span], found, strict=True) if near)
 
-        return Speller(self.words)
+    def _assemble(
+        self,
+        table: Table[Vocabulary],
+        counts: Ints | None = None,
+        tokenizer: Tokenizer | None = None,
+        phrases: Sequence[Pairs] = (),
+        manifest: Manifest | None = None,
+        training_state: Callable[[], TrainingState] | None = None,
+        pending_counts: Callable[[], dict[str, int]] | None = None,
+    ) -> None:
+        if counts is not None and counts.shape != (len(table),):
+            raise InvalidInput(f"{len(table):,} words need as many counts, not the shape {counts.shape}.")
+        if not isinstance(tokenizer, Tokenizer | None):
+            raise checks.refusal("tokenizer", "a Tokenizer", tokenizer)
+        if not isinstance(manifest, Manifest | None):
+            raise checks.refusal("manifest", "a Manifest", manifest)
+        self.table = table
+        self.words = table.keys
+        self.vectors = table.matrix.vectors
+        self.dimensions: int = self.vectors.shape[1]
+        self.counts: Ints | None = None if counts is None else read_only(counts)
+        self.tokenizer = tokenizer or Tokenizer.for_imported(self.words[:10_000])
+        self.phrases = model_inputs.phrases(phrases)
+        self.manifest = manifest or Manifest()
+        self.name = self.manifest.name
+        self.version = self.manifest.version
+        self.training_state = training_state
+        self.pending_counts = pending_counts
+        self._lookup = Lookup(table, self.tokenizer, bool(self.phrases), self.manifest.label)
 
-    def _embedded(self, texts: Iterable[Ints], weighted: bool) -> Floats:
-        weighted = checks.switch("weighted", weighted)
-        sums = [self.embedder.sum(ids, weighted) for ids in texts]
-        return _scaled(np.array(sums).reshape(-1, self.dimensions), to_unit=True)
-
-    def _all_neighbors(self, search: Search) -> Iterator[tuple[str, list[Neighbor]]]:
-        for span in spans(search.top or len(self), 20_000 // search.k):
-            found = search.each(unit(self.vectors[span]), [[at] for at in range(span.start, span.stop)])
-            yield from ((word, near) for word, near in zip(self.words[span], found, strict=True) if near)
-
-    def _raw(self, name: str, vector: ArrayLike) -> Floats:
-        """A caller's vector, scaled so that its length cannot overflow."""
-        row = real_numbers(name, vector).astype(np.float64)
-        if row.shape != (self.dimensions,) or not np.isfinite(row).all():
-            raise InvalidInput(f"{name} must be {self.dimensions} finite numbers.")
-        if not row.any():
-            raise ZeroVector(f"{name} is a zero vector, which has no cosine.")
-        return row / np.abs(row).max()
-
-    def _look_up(self, words: Sequence[str], guess: bool) -> _Found:
-        guess = checks.switch("guess", guess)
-        ids = [self.find(word) for word in words]
-        vectors = self.vectors.take([at or 0 for at in ids], axis=0)
-        if None not in ids:
-            return _Found(ids, vectors, [])
-        guesses = {word: None for word, at in zip(words, ids, strict=True) if at is None}
-        made = {word: vector for word in guesses if guess and (vector := self._guess(word)) is not None}
-        for row, word in enumerate(words):
-            if word in guesses:
-                vectors[row] = made.get(word, 0)
-        return _Found(ids, vectors, [word for word in guesses if word not in made])
-
-    def _guess(self, word: str) -> Floats | None:
-        """A weighted mean of the directions of the nearest spellings, at their mean length."""
-        if (alike := self._speller.resembling(word)) is None:
-            return None
-        ids, weights = alike
-        return unit(weights @ unit(self.vectors[ids])) * (weights @ self.searcher.lengths[ids])
-
-    def _require(self, words: Sequence[str], guess: bool) -> tuple[list[int | None], Floats]:
-        """The rows and unit vectors of words that must all be usable."""
-        found = self._look_up(words, guess)
-        if found.unknown:
-            raise UnknownWord(found.unknown, self.manifest.label, self.suggest)
-        for word, at in zip(words, found.ids, strict=True):
-            if at is not None and not self.searcher.lengths.item(at):
-                raise ZeroVector(f"{word!r} has a zero vector, which has no cosine.")
-        return found.ids, unit(found.vectors)
-
-
-def _scaled(rows: Floats, to_unit: bool) -> Floats:
-    return (unit(rows) if to_unit else rows).astype(np.float32)
+    def _parts(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("table", *_PARTS)}
 
 
 def _direction(vector: Floats) -> Floats:
     if np.abs(vector).max() < 1e-9:
         raise ZeroVector("These words cancel out to a zero vector, which has no cosine.")
-    return unit(vector)
-
-
-def _is_cased(words: Vocabulary) -> bool:
-    """Whether more than a stray token, such as `<UNK>`, has capitals."""
-    sample = words[:10_000]
-    return sum(word != word.lower() for word in sample) > len(sample) / 100
-
-
-def _vocabulary(words: Sequence[str]) -> Vocabulary:
-    if isinstance(words, set | frozenset):
-        raise InvalidInput("words must be a list in the order of the vectors, not a set.")
-    return words if isinstance(words, Vocabulary) else Vocabulary.of(checks.strings("words", words))
-
-
-def _are_rows(texts: list[Ints], size: int) -> bool:
-    if not all(ids.ndim == 1 and ids.dtype.kind in "iu" for ids in texts):
-        return False
-    joined = np.concatenate(texts) if texts else np.zeros(0)
-    return bool(joined.min(initial=0) >= 0 and joined.max(initial=0) < size)
-
-
-def _distinct(ids: Ints) -> set[int]:
-    """A long text's ids are thinned by NumPy first, which lets other threads run."""
-    return set((ids if len(ids) < 1 << 16 else np.flatnonzero(np.bincount(ids))).tolist())
+    return unit_rows(vector)

@@ -3,22 +3,27 @@
 import math
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import Field, dataclass, field, fields
+from functools import cache, partial
 from numbers import Integral, Real
 from types import NoneType, UnionType
-from typing import Any, Literal, Self, Union, get_args, get_origin
+from typing import Any, Literal, NamedTuple, Self, Union, get_args, get_origin
 
 from firth import checks
 from firth.errors import InvalidInput
 
 LARGEST = {int: 2**63 - 1, float: sys.float_info.max}
+Check = Callable[[Any], Any]
 
 
 def option(default: Any, help: str, least: float | None = None, most: float | None = None) -> Any:
+    """A field of an `Options` class. A number must be finite, unless `most` is infinity."""
     return field(default=default, metadata={"help": help, "least": least, "most": most})
 
 
 def flag(name: str) -> str:
+    """An option's name on the command line."""
     return "--" + name.replace("_", "-")
 
 
@@ -31,37 +36,60 @@ def cpu_count() -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Checks each field against its type and range, and names it as the command line does."""
+    """Checks each field against its type and range."""
 
     def __new__(cls, *unnamed: Any, **given: Any) -> Self:
-        names = [setting.name for setting in fields(cls)]
+        rules = _rules(cls)
         if unnamed:
-            raise InvalidInput(f"{cls.__name__} takes its options by name: {', '.join(names)}.")
-        checks.keywords(cls.__name__, given, names)
+            raise InvalidInput(f"{cls.__name__} takes its options by name: {', '.join(rules)}.")
+        if not given.keys() <= rules.keys():
+            checks.keywords(cls.__name__, given, rules)
         return super().__new__(cls)
 
     def __post_init__(self) -> None:
-        for setting in fields(self):
-            object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
+        values = vars(self)
+        for name, (check, plain_default) in _rules(type(self)).items():
+            if values[name] is not plain_default:
+                values[name] = check(values[name])
+
+    @staticmethod
+    def name_in_errors(name: str) -> str:
+        """How a message names an option: as the command line does."""
+        return flag(name)
 
 
-def _checked(setting: Field[Any], value: Any) -> Any:
+class _Rule(NamedTuple):
+    check: Check
+    plain_default: Any
+    """A value that needs no check."""
+
+
+@cache
+def _rules(options: type[Options]) -> dict[str, _Rule]:
+    return {setting.name: _rule(options.name_in_errors(setting.name), setting) for setting in fields(options)}
+
+
+def _rule(name: str, setting: Field[Any]) -> _Rule:
     kinds = get_args(setting.type) if get_origin(setting.type) in (Union, UnionType) else (setting.type,)
-    kind = kinds[0]
-    name = flag(setting.name)
-    if value is None and NoneType in kinds:
-        return None
-    if get_origin(kind) is Literal and not (isinstance(value, str) and value in get_args(kind)):
-        raise checks.refusal(name, f"one of {', '.join(get_args(kind))}", value)
+    check = _check_for(name, kinds[0], setting)
+    if NoneType in kinds:
+        return _Rule(lambda value: None if value is None else check(value), None)
+    return _Rule(check, object() if setting.default == () else setting.default)
+
+
+def _check_for(name: str, kind: Any, setting: Field[Any]) -> Check:
+    if get_origin(kind) is Literal:
+        return partial(_choice, name, get_args(kind))
     if get_origin(kind) is list:
-        values = [value] if isinstance(value, str | os.PathLike) else checks.many(name, value)
-        return [_text(name, each) for each in values]
-    if kind is bool:
-        return checks.switch(name, value)
-    if kind is str:
-        return _text(name, value)
+        return partial(_texts if setting.default == () else checks.strings, name)
     if kind in LARGEST:
-        return _number(name, value, kind, setting.metadata.get("least"), setting.metadata.get("most"))
+        return partial(_number, name, kind, setting.metadata.get("least"), setting.metadata.get("most"))
+    return partial(checks.switch if kind is bool else _text, name)
+
+
+def _choice(name: str, choices: tuple[str, ...], value: Any) -> str:
+    if not (isinstance(value, str) and value in choices):
+        raise checks.refusal(name, f"one of {', '.join(choices)}", value)
     return value
 
 
@@ -69,15 +97,23 @@ def _text(name: str, value: Any) -> str:
     return checks.string(name, os.fspath(value) if isinstance(value, os.PathLike) else value)
 
 
-def _number(name: str, value: Any, kind: type, least: float | None, most: float | None) -> Any:
-    if isinstance(value, bool) or not isinstance(value, Integral if kind is int else Real):
-        raise checks.refusal(name, "a whole number" if kind is int else "a finite number", value)
-    number = int(value) if isinstance(value, Integral) else float(value)
-    if kind is float and not abs(number) <= (math.inf if most == math.inf else LARGEST[float]):
-        raise checks.refusal(name, "a finite number", value)
-    if least is not None and number < least:
+def _texts(name: str, value: Any) -> list[str]:
+    """As a repeatable flag, which may also be given once."""
+    values = [value] if isinstance(value, str | os.PathLike) else checks.many(name, value)
+    return [_text(name, each) for each in values]
+
+
+def _number(name: str, kind: type, least: float | None, most: float | None, value: Any) -> Any:
+    wanted = "a whole number" if kind is int else "a number" if most == math.inf else "a finite number"
+    family = Integral if kind is int else Real
+    if type(value) is not kind and (isinstance(value, bool) or not isinstance(value, family)):
+        raise checks.refusal(name, wanted, value)
+    value = int(value) if isinstance(value, (int, Integral)) else float(value)
+    if kind is float and not (abs(value) <= LARGEST[float] or abs(value) == most == math.inf):
+        raise checks.refusal(name, wanted, value)
+    if least is not None and value < least:
         raise checks.refusal(name, f"at least {least:g}", value)
     most = LARGEST[kind] if most is None else most
-    if number > most:
+    if value > most:
         raise checks.refusal(name, f"at most {most:,}", value)
-    return kind(number)
+    return kind(value)

@@ -14,12 +14,14 @@ import orjson
 
 from firth.arrays import Floats
 from firth.errors import BadFile, InvalidInput, listed
-from firth.io.files import File, Undecodable, check_encoding, decode, line_blocks
+from firth.io.decoding import Undecodable, check_encoding, decode, line_blocks
+from firth.io.files import File
 from firth.io.locations import Location
 from firth.manifest import Manifest
 from firth.model import Model
-from firth.parts import adopted_vectors
+from firth.search.table import Table
 from firth.text.tokenizer import MAX_WORD
+from firth.text.vocabulary import Vocabulary
 
 log = logging.getLogger("firth")
 
@@ -67,7 +69,7 @@ def read_vectors(
         except Undecodable as error:
             raise BadFile(f"{error} {_REPLACE}") from None
     manifest = Manifest(settings={"limit": limit}, corpus={"files": [{"name": file.basename}]})
-    return Model(words, adopted_vectors(words, vectors), manifest=manifest)
+    return Model.of_table(Table.of(Vocabulary.of(words), vectors), manifest=manifest)
 
 
 def _only_member(file: File) -> File:

@@ -14,7 +14,7 @@ from firth.arrays import Floats, row_blocks
 from firth.errors import InvalidInput, Unavailable
 from firth.formats.read import NUMBER
 from firth.formats.spreadsheets import is_formula
-from firth.io.files import COMPRESSORS, plain_suffix
+from firth.io.archives import COMPRESSORS, plain_suffix
 from firth.io.locations import Location, storage_errors
 from firth.model import Model
 

@@ -82,7 +82,8 @@ class Index:
         width = sample.shape[1]
         recipe = f"IVF{lists},PQ{width // 2}x4fsr" if lists else f"PQ{width // 2}x4fs"
         codes = faiss.index_factory(width, recipe, faiss.METRIC_INNER_PRODUCT)
-        codes.pq.cp.niter, codes.pq.cp.min_points_per_centroid = 10, 1
+        codes.pq.cp.niter = 10
+        codes.pq.cp.min_points_per_centroid = 1
         if lists:
             codes.implem = 11  # a query at a time, which measures faster than regrouping queries by list
         codes.train(sample)
@@ -140,9 +141,13 @@ def lowest(blocks: Iterable[tuple[Ints, Floats]], rows: int, k: int) -> tuple[In
 
     Ties keep the earlier id, and NaN is never chosen.
     """
-    ids, values = np.empty((rows, k), np.int64), np.empty((rows, k), np.float32)
+    ids = np.empty((rows, k), np.int64)
+    values = np.empty((rows, k), np.float32)
     heaps = faiss.float_maxheap_array_t()
-    heaps.nh, heaps.k, heaps.ids, heaps.val = rows, k, swig_ptr(ids), swig_ptr(values)
+    heaps.nh = rows
+    heaps.k = k
+    heaps.ids = swig_ptr(ids)
+    heaps.val = swig_ptr(values)
     with _OneThread():
         heaps.heapify()
         for block_ids, block in blocks:

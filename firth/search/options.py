@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, Protocol, Self
 
 from firth.options import Options, option
@@ -12,6 +13,13 @@ Kind = Literal["word", "analogy", "text", "vector", "product"]
 FEW_EXCLUDED = 256
 """Up to this many rows to leave out are fetched and dropped. More are masked."""
 SECONDS_PER_FILTER_KEY = 2e-6
+
+
+def analogy_kind(positives: int, negatives: int) -> Kind:
+    """The kind of query that the `add` method makes of so many positive and negative terms."""
+    if not negatives:
+        return "text"
+    return "analogy" if (positives, negatives) == (2, 1) else "vector"
 
 
 class Timed(Protocol):
@@ -35,7 +43,17 @@ class SearchOptions(Options):
     @classmethod
     def of(cls, k: int, options: dict[str, Any]) -> Self:
         """The options of a query that took `k` by itself, and the rest as keywords."""
-        return cls(k=k, **options)
+        return cls(k=k, **options) if options or type(k) is not int else cls._with_only(k)
+
+    @classmethod
+    @lru_cache(64)
+    def _with_only(cls, k: int) -> Self:
+        return cls(k=k)
+
+    @staticmethod
+    def name_in_errors(name: str) -> str:
+        """As Python and HTTP have it."""
+        return name
 
     def keywords(self) -> dict[str, Any]:
         """These options, as a query of `Model` takes them."""

@@ -1,127 +1,101 @@
-"""From query vectors to lists of words: the search options, and what is left out."""
+"""From query vectors to lists of keys, under one set of options."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from itertools import repeat
-from numbers import Real
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from typing import NamedTuple
 
 import numpy as np
 
-from firth import checks
 from firth.arrays import Floats, Ints, Mask, nonzero
-from firth.search.table import ANALOGY, Hits
+from firth.search.analogies import best_offsets, best_products
+from firth.search.hits import Hits
+from firth.search.options import FEW_EXCLUDED, SearchOptions
+from firth.search.table import ANALOGY, Keys, Table
 
-if TYPE_CHECKING:
-    from firth.model import Model
-
-Own = Collection[int | None]
-"""The rows of a query's own words."""
-FEW_EXCLUDED = 256
+Sources = Collection[int | None]
+"""The rows that a query was made from. They are never among its results."""
 
 
 class Neighbor(NamedTuple):
+    """One result of a search."""
+
     word: str
     score: float
 
 
-class SearchOptions(TypedDict, total=False):
-    min_score: float | None
-    exact: bool
-    top: int | None
-    """Search only this many of the most frequent words."""
-    exclude: Collection[str] | None
-    only: Collection[str] | None
+class Searcher:
+    """One set of options on one table. `find` gives the row of a key that the options name."""
 
-
-class Search:
-    """One set of options, on one model. A few rows to leave out are fetched and dropped; many are masked."""
-
-    def __init__(
-        self,
-        model: "Model",
-        k: int,
-        min_score: float | None = None,
-        exact: bool = False,
-        top: int | None = None,
-        exclude: Collection[str] | None = None,
-        only: Collection[str] | None = None,
-    ) -> None:
-        self._model, self._searcher = model, model.searcher
-        self.k = checks.positive("k", k)
-        self.top = None if top is None else min(checks.positive("top", top), len(model))
-        self._exact = checks.switch("exact", exact)
-        self._floor = -math.inf if min_score is None else _score(min_score)
-        self._excluded = [] if exclude is None else self._rows("exclude", exclude)
+    def __init__(self, table: Table[Keys], options: SearchOptions, find: Callable[[str], int | None]) -> None:
+        self._table = table
+        self._options = options
+        self._dropped = _rows_of(options.exclude, find) if options.exclude else []
         self._allowed: Mask | None = None
-        if only is not None or (self.top and self.top < len(model)) or len(self._excluded) > FEW_EXCLUDED:
-            self._allowed = np.full(len(model), only is None)
-            if only is not None:
-                self._allowed[self._rows("only", only)] = True
-            self._allowed[self._excluded] = self._allowed[self.top or len(model) :] = False
-            self._excluded = []
+        cuts_rows = options.top is not None and options.top < len(table)
+        if options.only is not None or cuts_rows or len(self._dropped) > FEW_EXCLUDED:
+            self._allowed = np.full(len(table), options.only is None)
+            self._allowed[_rows_of(options.only or [], find)] = True
+            self._allowed[self._dropped] = False
+            self._allowed[options.top if cuts_rows else len(table) :] = False
+            self._dropped = []
 
-    def one(self, query: Floats, own: Own, kind: str) -> list[Neighbor]:
+    def one(self, query: Floats, sources: Sources, effort_name: str) -> list[Neighbor]:
         """The neighbours of a unit vector."""
-        hits = self._searcher.search(query[None], self._fetch(len(own)), self._allowed, self._exact, kind)
-        return self._lists(hits, [own])[0]
+        return self._search(query[None], [sources], len(sources), effort_name)[0]
 
-    def each(self, queries: Floats, own: Sequence[Own], kind: str | None = None) -> list[list[Neighbor] | None]:
-        """The neighbours of each unit vector, or None for a zero one. With no `kind`, each is its own word's."""
-        groups: dict[tuple[int, str], list[int]] = defaultdict(list)
-        for at, usable in enumerate(nonzero(queries).tolist()):
-            if usable:
-                groups[len(own[at]).bit_length(), kind or self._searcher.kind_of(*own[at])].append(at)
+    def each(
+        self, queries: Floats, sources: Sequence[Sources], effort_name: str | None = None
+    ) -> list[list[Neighbor] | None]:
+        """The neighbours of each unit vector, or None for a zero one. With no effort named, each is a row's own."""
+        alike: dict[tuple[int, str], list[int]] = defaultdict(list)
+        for at, is_usable in enumerate(nonzero(queries).tolist()):
+            if is_usable:
+                alike[len(sources[at]).bit_length(), effort_name or self._table.band_of(*sources[at])].append(at)
         results: dict[int, list[Neighbor]] = {}
-        for (_, shared_kind), group in groups.items():
-            fetched = self._fetch(max(len(own[at]) for at in group))
-            chosen = queries if len(group) == len(queries) else queries[group]
-            hits = self._searcher.search(chosen, fetched, self._allowed, self._exact, shared_kind)
-            results.update(zip(group, self._lists(hits, [own[at] for at in group]), strict=True))
-        return list(map(results.get, range(len(queries))))
+        for (_, shared_effort), group in alike.items():
+            group_sources = [sources[at] for at in group]
+            found = self._search(queries[group], group_sources, max(map(len, group_sources)), shared_effort)
+            results.update(zip(group, found, strict=True))
+        return [results.get(at) for at in range(len(queries))]
 
     def offsets(self, queries: Floats, questions: Ints) -> list[list[Neighbor] | None]:
         """As `each`, for queries that are b - a + c, given the rows (a, b, c) of each."""
         usable = np.flatnonzero(nonzero(queries))
-        k = self._fetch(0)
-        hits = (
-            self._searcher.search_offsets(queries[usable], questions[usable], k, self._allowed) if self._exact else None
-        )
+        hits = None
+        if self._options.exact:
+            hits = best_offsets(self._table.matrix, queries[usable], questions[usable], self._wanted(0), self._allowed)
         if hits is None:
             return self.each(queries, questions.tolist(), ANALOGY)
-        results = dict(zip(usable.tolist(), self._lists(hits, [()] * len(usable)), strict=True))
-        return list(map(results.get, range(len(queries))))
+        results = dict(zip(usable.tolist(), self._neighbors(hits, [()] * len(usable)), strict=True))
+        return [results.get(at) for at in range(len(queries))]
 
-    def product(self, positive: Floats, negative: Floats, own: Own) -> list[Neighbor]:
-        """The best words by 3CosMul, given the unit vectors of its terms."""
-        hits = self._searcher.search_product(positive, negative, self._fetch(len(own)), self._allowed)
-        return self._lists(hits, [own])[0]
+    def product(self, positive: Floats, negative: Floats, sources: Sources) -> list[Neighbor]:
+        """The best keys by 3CosMul, given the unit vectors of its terms."""
+        hits = best_products(self._table.matrix, positive, negative, self._wanted(len(sources)), self._allowed)
+        return self._neighbors(hits, [sources])[0]
 
-    def _fetch(self, own: int) -> int:
-        return self.k + len(self._excluded) + own
+    def _search(
+        self, queries: Floats, sources: Sequence[Sources], most_sources: int, effort_name: str
+    ) -> list[list[Neighbor]]:
+        effort = None if self._options.exact else effort_name
+        return self._neighbors(self._table.search(queries, self._wanted(most_sources), self._allowed, effort), sources)
 
-    def _rows(self, name: str, words: Collection[str]) -> list[int]:
-        return [at for at in map(self._model.find, checks.strings(name, words)) if at is not None]
+    def _wanted(self, sources: int) -> int:
+        """How many rows to fetch, so that k remain once the others are dropped."""
+        return self._options.k + len(self._dropped) + sources
 
-    def _lists(self, hits: Hits, own: Sequence[Own]) -> list[list[Neighbor]]:
+    def _neighbors(self, hits: Hits, sources: Sequence[Sources]) -> list[list[Neighbor]]:
+        all_rows, all_scores = hits
+        floor = self._options.min_score
         lists = []
-        for ids, scores, rows in zip(hits[0].tolist(), hits[1].tolist(), own, strict=True):
-            kept = dict(zip(ids, scores, strict=True))
-            for row in (-1, *rows, *self._excluded):
+        for rows, scores, own_rows in zip(all_rows.tolist(), all_scores.tolist(), sources, strict=True):
+            kept = dict(zip(rows, scores, strict=True))
+            for row in (-1, *own_rows, *self._dropped):
                 kept.pop(row, None)
-            words = self._model.words.take(list(kept)[: self.k])
-            found = list(map(_NEW_TUPLE, repeat(Neighbor), zip(words, kept.values(), strict=False)))
-            while found and found[-1].score < self._floor:
-                found.pop()
-            lists.append(found)
+            found = list(map(Neighbor, self._table.keys.take(list(kept)[: self._options.k]), kept.values()))
+            lists.append(found if floor is None else [each for each in found if each.score >= floor])
         return lists
 
 
-def _score(value: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not -math.inf <= value <= math.inf:
-        raise checks.refusal("min_score", "a number", value)
-    return value
-
-
-_NEW_TUPLE: Callable[..., Neighbor] = tuple.__new__  # several times as fast as calling the class
+def _rows_of(keys: list[str], find: Callable[[str], int | None]) -> list[int]:
+    return [row for row in map(find, keys) if row is not None]

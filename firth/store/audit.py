@@ -5,7 +5,7 @@ from functools import partial
 
 from firth.errors import DamagedArtifact
 from firth.manifest import Manifest
-from firth.store import artifact
+from firth.store import checksums
 from firth.store.layout import DEFAULT, Layout
 from firth.store.references import parse_reference
 
@@ -13,11 +13,11 @@ from firth.store.references import parse_reference
 def verify(layout: Layout, manifest: Manifest, files: Iterable[str]) -> None:
     """Raise `DamagedArtifact` unless these files, in the store itself, match their checksums."""
     for file in files:
-        check = partial(artifact.check, name=file, manifest=manifest)
+        check = partial(checksums.check, name=file, manifest=manifest)
         try:
             layout.folder.scan(f"{manifest.name}/{manifest.version}/{file}", check)
         except FileNotFoundError:
-            raise artifact.missing(file, manifest) from None
+            raise checksums.missing(file, manifest) from None
 
 
 def audit(layout: Layout, references: Sequence[str]) -> dict[str, str | None]:

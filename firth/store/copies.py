@@ -14,7 +14,7 @@ from firth.errors import DamagedArtifact, InvalidInput, Unavailable
 from firth.io.folder import Folder
 from firth.io.locations import storage_errors
 from firth.manifest import Manifest
-from firth.store import artifact
+from firth.store import checksums
 
 WAIT_SECONDS = 600
 """How long to wait for another process that is making the same copy."""
@@ -72,14 +72,19 @@ class Copies:
 
 
 def _ensure(source: Folder, manifest: Manifest, copy: Path) -> None:
-    with suppress(DamagedArtifact):
-        return artifact.verify(copy.parent, manifest, [copy.name])
+    with suppress(DamagedArtifact, FileNotFoundError):
+        return _check(copy, manifest)
     copy.unlink(missing_ok=True)  # never rewrite a file that a process may have mapped
     try:
         source.download(f"{manifest.name}/{manifest.version}/{copy.name}", copy)
     except FileNotFoundError:
-        raise artifact.missing(copy.name, manifest) from None
-    return artifact.verify(copy.parent, manifest, [copy.name])
+        raise checksums.missing(copy.name, manifest) from None
+    return _check(copy, manifest)
+
+
+def _check(copy: Path, manifest: Manifest) -> None:
+    with copy.open("rb") as file:
+        checksums.check(file, copy.name, manifest)
 
 
 @contextmanager

@@ -1,26 +1,111 @@
-"""Turn whole texts into a model's word ids, and those into one vector each."""
+"""Turn whole texts into a model's rows, and those into one vector each."""
 
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, filterfalse
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from firth import checks
-from firth.arrays import Floats, Ints
+from firth.arrays import Floats, Ints, unit
 from firth.search.faiss_index import widened
-from firth.text.phrases import ABSORBED, Merges
-from firth.text.tokenizer import BREAK
-
-if TYPE_CHECKING:
-    from firth.model import Model
+from firth.search.matrix import Matrix
+from firth.text.phrases import ABSORBED, Merges, Pairs
+from firth.text.tokenizer import BREAK, Tokenizer
+from firth.text.vocabulary import Vocabulary
 
 SMOOTHING = 1e-3
 BATCH = 1 << 14
 """The characters that are read in one step, during which other threads may have to wait."""
 REMEMBERED_BYTES = 16 << 20
-_PACK = struct.Struct("i").pack
+_as_bytes = struct.Struct("i").pack
+
+
+class TextReader:
+    """Reads texts as a model's corpus was read. A run is what stands between two spaces."""
+
+    def __init__(self, words: Vocabulary, tokenizer: Tokenizer, phrases: Sequence[Pairs]) -> None:
+        self._words = words
+        self._tokenizer = tokenizer
+        self._phrase_parts: dict[str, int] = {}
+        """A part of a phrase need not be a word itself. Such parts are numbered after the words."""
+        self._merges = [Merges(pairs, self._number_part) for pairs in phrases]
+        self._runs: dict[str, bytes] = {}
+        """The rows of runs that were read before, as bytes, which join quickly."""
+        self._remembered_bytes = 0
+
+    def split(self, pieces: Sequence[str]) -> list[str]:
+        """As `Tokenizer.split`, but an imported model's own spellings are tried first."""
+        if not self._tokenizer.tries_whole_runs:
+            return self._tokenizer.split(pieces)
+        tokens: list[str] = []
+        for piece in pieces:
+            for run in piece.split():
+                whole = self._spelling_of(run)
+                tokens += [whole] if whole else [self._spelling_of(part) or part for part in self._tokenizer(run)]
+            tokens.append(BREAK)
+        return tokens
+
+    def read(self, texts: Iterable[str]) -> Iterator[Ints]:
+        """The rows of each text's known words and phrases."""
+        batch: list[str] = []
+        size = 0
+        for text in checks.many("texts", texts):
+            checks.string("A text", text)
+            if size + len(text) > BATCH:
+                yield from map(self._with_phrases, self._pack(batch))
+                batch = []
+                size = 0
+            if len(text) > BATCH:
+                pieces = self._tokenizer.pieces(text, BATCH)
+                yield self._with_phrases(b"".join(self._pack([piece])[0] for piece in pieces))
+            else:
+                batch.append(text)
+                size += len(text) + 1
+        yield from map(self._with_phrases, self._pack(batch))
+
+    def _number_part(self, token: str) -> int:
+        row = self._words.find(token)
+        if row is None:
+            return self._phrase_parts.setdefault(token, len(self._words) + len(self._phrase_parts))
+        return row
+
+    def _spelling_of(self, token: str) -> str | None:
+        row = self._words.find(token, forgiving=True)
+        return None if row is None else self._words[row]
+
+    def _pack(self, texts: list[str]) -> list[bytes]:
+        known = self._runs  # another thread may replace it meanwhile
+        runs = [text.split() for text in texts]
+        new = list(set(filterfalse(known.__contains__, chain.from_iterable(runs))))
+        if new:
+            known.update(zip(new, self._pack_runs(new), strict=True))
+            self._remembered_bytes += sum(map(len, new)) + 100 * len(new)
+            if self._remembered_bytes > REMEMBERED_BYTES:
+                self._runs = {}
+                self._remembered_bytes = 0
+        return [b"".join(map(known.__getitem__, each)) for each in runs]
+
+    def _pack_runs(self, runs: list[str]) -> Iterator[bytes]:
+        tokens = self.split(runs)
+        unknown = _as_bytes(-1) if self._merges else b""  # it must keep its neighbours from joining
+        packed = {BREAK: b""}
+        for token in set(tokens) - {BREAK}:
+            row = self._phrase_parts.get(token) or self._words.find(token, self._tokenizer.forgives)
+            packed[token] = unknown if row is None else _as_bytes(row)
+        rows = bytearray()
+        for token in tokens:
+            rows += packed[token]
+            if token == BREAK:
+                yield bytes(rows)
+                rows.clear()
+
+    def _with_phrases(self, packed: bytes) -> Ints:
+        rows: Ints = np.frombuffer(packed, np.int32)
+        for merges in self._merges:
+            rows = merges.apply(rows)
+            rows = rows[rows != ABSORBED]
+        return rows[(rows >= 0) & (rows < len(self._words))] if self._merges else rows
 
 
 def importance(counts: Ints | None, size: int) -> Floats:
@@ -29,94 +114,22 @@ def importance(counts: Ints | None, size: int) -> Floats:
     return (SMOOTHING / (SMOOTHING + shares / shares.sum(dtype=np.float64))).astype(np.float32)
 
 
-class Embedder:
-    """Holds a model's parts rather than the model, so that dropping the model frees it at once."""
+class Pooler:
+    """Sums words' unit vectors. Arora's last step, removing a common direction, would tie a text to its batch."""
 
-    def __init__(self, model: "Model") -> None:
-        self._words, self._vectors, self._tokenizer = model.words, model.vectors, model.tokenizer
-        # A part of a phrase need not be a word itself. Such parts are numbered after the words.
-        self._parts: dict[str, int] = {}
-        self._merges = [Merges(pairs, self._number_part) for pairs in model.phrases]
-        self._runs: dict[str, bytes] = {}
-        self._remembered = 0
+    def __init__(self, matrix: Matrix, counts: Ints | None) -> None:
+        self._vectors = matrix.vectors
+        self._plain = np.divide(1, matrix.lengths, out=np.zeros_like(matrix.lengths), where=matrix.lengths > 1e-38)
+        self._weighted = self._plain * importance(counts, len(matrix))
 
-        lengths = model.searcher.lengths
-        self._plain = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 1e-38)
-        self._weighted = self._plain * importance(model.counts, len(model))
-
-    def _number_part(self, token: str) -> int:
-        found = self._words.find(token)
-        return self._parts.setdefault(token, len(self._words) + len(self._parts)) if found is None else found
-
-    def split(self, pieces: Sequence[str]) -> list[str]:
-        """As `Tokenizer.split`, but an imported model's own spellings are tried first."""
-        if self._tokenizer.kind != "imported":
-            return self._tokenizer.split(pieces)
-        tokens: list[str] = []
-        for piece in pieces:
-            for run in piece.split():
-                whole = self._known(run)
-                tokens += [whole] if whole else [self._known(part) or part for part in self._tokenizer(run)]
-            tokens.append(BREAK)
-        return tokens
-
-    def _known(self, token: str) -> str | None:
-        found = self._words.find(token, forgiving=True)
-        return None if found is None else self._words[found]
-
-    def read(self, texts: Iterable[str]) -> Iterator[Ints]:
-        """The ids of each text's known words and phrases."""
-        batch, size = list[str](), 0
-        for text in checks.many("texts", texts):
-            checks.string("A text", text)
-            if size + len(text) > BATCH:
-                yield from map(self._joined, self._pack(batch))
-                batch, size = [], 0
-            if len(text) > BATCH:
-                pieces = self._tokenizer.pieces(text, BATCH)
-                yield self._joined(b"".join(self._pack([piece])[0] for piece in pieces))
-            else:
-                batch.append(text)
-                size += len(text) + 1
-        yield from map(self._joined, self._pack(batch))
-
-    def _pack(self, texts: list[str]) -> list[bytes]:
-        known, runs = self._runs, [text.split() for text in texts]  # another thread may replace the first
-        if new := list(set(filterfalse(known.__contains__, chain.from_iterable(runs)))):
-            known.update(zip(new, self._read_runs(new), strict=True))
-            self._remembered += sum(map(len, new)) + 100 * len(new)
-            if self._remembered > REMEMBERED_BYTES:
-                self._runs, self._remembered = {}, 0
-        return [b"".join(map(known.__getitem__, each)) for each in runs]
-
-    def _joined(self, packed: bytes) -> Ints:
-        ids: Ints = np.frombuffer(packed, np.int32)
-        for merges in self._merges:
-            ids = merges.apply(ids)
-            ids = ids[ids != ABSORBED]
-        return ids[(ids >= 0) & (ids < len(self._words))] if self._merges else ids
-
-    def _read_runs(self, runs: list[str]) -> Iterator[bytes]:
-        """Each run's ids as bytes, which join quickly. An unknown word is -1 where it can part a phrase."""
-        tokens, forgiving = self.split(runs), self._tokenizer.kind != "whitespace"
-        packed, unknown = {BREAK: b""}, _PACK(-1) if self._merges else b""
-        for token in set(tokens) - {BREAK}:
-            at = self._parts.get(token) or self._words.find(token, forgiving)
-            packed[token] = unknown if at is None else _PACK(at)
-        ids = bytearray()
-        for token in tokens:
-            ids += packed[token]
-            if token == BREAK:
-                yield bytes(ids)
-                ids.clear()
-
-    def sum(self, ids: Ints, weighted: bool) -> Floats:
-        """The sum of the words' unit vectors, each times its `importance` if `weighted`.
-
-        Arora's last step, removing a common direction, would make a text depend on its batch.
-        """
+    def pool(self, texts: Iterable[Ints], weighted: bool) -> Floats:
+        """A float32 unit vector for each text's rows, in which each word has its `importance` if `weighted`."""
         weights = self._weighted if weighted else self._plain
-        if len(ids) < 2048:
-            return weights.take(ids) @ widened(self._vectors.take(ids, axis=0))
-        ids, repeats = np.unique(ids, return_counts=True)
-        return (weights.take(ids) * repeats.astype(np.float32)) @ widened(self._vectors.take(ids, axis=0))
+        sums = [self._sum(rows, weights) for rows in texts]
+        return unit(np.array(sums).reshape(-1, self._vectors.shape[1])).astype(np.float32)
+
+    def _sum(self, rows: Ints, weights: Floats) -> Floats:
+        if len(rows) < 2048:
+            return weights.take(rows) @ widened(self._vectors.take(rows, axis=0))
+        rows, repeats = np.unique(rows, return_counts=True)
+        return (weights.take(rows) * repeats.astype(np.float32)) @ widened(self._vectors.take(rows, axis=0))

@@ -18,32 +18,42 @@ class Merges:
     """One round of merges, in the ids that `number` gives to words."""
 
     def __init__(self, pairs: Pairs, number: Callable[[str], int]) -> None:
-        rows = [(number(left), number(right), number(f"{left}_{right}")) for left, right in pairs]
-        left, right, self._phrases = np.array(rows, np.int64).reshape(-1, 3).T
-        keys = left << 32 | right
+        numbered = [(number(left), number(right), number(f"{left}_{right}")) for left, right in pairs]
+        lefts, rights, self._phrases = np.array(numbered, np.int64).reshape(-1, 3).T
+        keys = lefts << 32 | rights
         self._ranks = np.argsort(keys)
-        self._keys = keys[self._ranks]
+        self._sorted_keys = keys[self._ranks]
         # The last flag stays clear, for the ids that are out of range or negative.
-        self._opens, self._closes = np.zeros((2, max(left.max(initial=0), right.max(initial=0)) + 2), bool)
-        self._opens[left] = self._closes[right] = True
+        size = max(lefts.max(initial=0), rights.max(initial=0)) + 2
+        self._opens = np.zeros(size, bool)
+        self._opens[lefts] = True
+        self._closes = np.zeros(size, bool)
+        self._closes[rights] = True
 
     def apply(self, ids: Ints) -> Ints:
         """Put each phrase in place of its first word, and `ABSORBED` in place of its second.
 
         Of two pairs that overlap, the stronger wins. An id of -1 never joins.
         """
-        last = len(self._opens) - 1
-        known = np.minimum(ids, last)
-        at = np.flatnonzero(self._opens.take(known[:-1]) & self._closes.take(known[1:]))
-        if not len(at):
+        starts, ranks = self._find(ids)
+        if not len(starts):
             return ids
-        keys = ids[at].astype(np.int64) << 32 | ids[at + 1]
-        slots = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
-        found = self._keys[slots] == keys
-        at, rank = at[found], self._ranks[slots[found]]
-        overlaps, wins = np.diff(at) == 1, np.ones(len(at), bool)
-        wins[:-1] &= ~overlaps | (rank[:-1] < rank[1:])
-        wins[1:] &= ~overlaps | (rank[1:] < rank[:-1])
+        overlaps = np.diff(starts) == 1
+        wins = np.ones(len(starts), bool)
+        wins[:-1] &= ~overlaps | (ranks[:-1] < ranks[1:])
+        wins[1:] &= ~overlaps | (ranks[1:] < ranks[:-1])
         joined = ids.copy()
-        joined[at[wins]], joined[at[wins] + 1] = self._phrases[rank[wins]], ABSORBED
+        joined[starts[wins]] = self._phrases[ranks[wins]]
+        joined[starts[wins] + 1] = ABSORBED
         return joined
+
+    def _find(self, ids: Ints) -> tuple[Ints, Ints]:
+        """Where listed pairs start, and the rank of each."""
+        flagged = np.minimum(ids, len(self._opens) - 1)
+        starts = np.flatnonzero(self._opens.take(flagged[:-1]) & self._closes.take(flagged[1:]))
+        if not len(starts):
+            return starts, starts
+        keys = ids[starts].astype(np.int64) << 32 | ids[starts + 1]
+        slots = np.minimum(np.searchsorted(self._sorted_keys, keys), len(self._sorted_keys) - 1)
+        is_listed = self._sorted_keys[slots] == keys
+        return starts[is_listed], self._ranks[slots[is_listed]]

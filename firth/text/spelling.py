@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from rapidfuzz import process
@@ -13,13 +13,23 @@ from firth.text.tokenizer import MAX_WORD, fold
 from firth.text.vocabulary import Vocabulary
 
 SEARCHED = 200_000
+"""Only this many of the most frequent words are searched."""
 PAGE = 8000
 """RapidFuzz holds up other threads while it searches, so it gets this many words at a time."""
 RESEMBLES = 0.7
 """The least similarity of spelling, for the nearest word, at which a guess is made."""
 
+Pages = list[list[str]]
+
+
+class _Match(NamedTuple):
+    distance: float
+    row: int
+
 
 class Speller:
+    """Searches a vocabulary by spelling. `resembling(word)` gives the rows and weights to guess a word from."""
+
     def __init__(self, words: Vocabulary) -> None:
         self._words = words
         self._pages = ["\n".join(words[span]).lower().split("\n") for span in spans(min(len(words), SEARCHED), PAGE)]
@@ -28,25 +38,24 @@ class Speller:
     def suggest(self, word: str) -> list[str]:
         """Up to five of the words that are fewest edits away, most frequent first."""
         word = fold(word[:MAX_WORD])
-        found = sorted(_search(self._pages, word, OSA.distance, min(1 + len(word) // 5, 3), 5))[:5]
-        return self._words.take(at for distance, at in found if distance == found[0][0] < len(word))
+        most_edits = min(1 + len(word) // 5, 3, len(word) - 1)
+        matches = _nearest(self._pages, word, OSA.distance, most_edits, limit=5) if word else []
+        return self._words.take(match.row for match in matches if match.distance == matches[0].distance)
 
 
-def _resembling(pages: list[list[str]], word: str) -> tuple[list[int], Floats] | None:
-    """The ids of the 20 nearest spellings with a weight for each, or None if nothing is near."""
-    found = sorted(_search(pages, fold(word[:MAX_WORD]), Indel.normalized_distance, 0.4, 20))[:20]
-    if not found or 1 - found[0][0] < RESEMBLES:
+def _resembling(pages: Pages, word: str) -> tuple[list[int], Floats] | None:
+    """The rows of the 20 nearest spellings with a weight for each, or None if nothing is near."""
+    matches = _nearest(pages, fold(word[:MAX_WORD]), Indel.normalized_distance, 0.4, limit=20)
+    if not matches or 1 - matches[0].distance < RESEMBLES:
         return None
-    weights = np.array([1 - distance for distance, _ in found]) ** 12
-    return [at for _, at in found], weights / weights.sum()
+    weights = np.array([1 - match.distance for match in matches]) ** 12
+    return [match.row for match in matches], weights / weights.sum()
 
 
-def _search(
-    pages: list[list[str]], word: str, scorer: Callable[..., Any], most: float, limit: int
-) -> list[tuple[float, int]]:
-    """The (distance, id) of each page's nearest words."""
-    return [
-        (distance, number * PAGE + at)
+def _nearest(pages: Pages, word: str, scorer: Callable[..., Any], farthest: float, limit: int) -> list[_Match]:
+    matches = [
+        _Match(distance, number * PAGE + at)
         for number, page in enumerate(pages)
-        for _, distance, at in process.extract(word, page, scorer=scorer, score_cutoff=most, limit=limit)
+        for _, distance, at in process.extract(word, page, scorer=scorer, score_cutoff=farthest, limit=limit)
     ]
+    return sorted(matches)[:limit]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import groupby
-from typing import Literal
+from typing import Literal, Self
 
 import regex
 
@@ -89,6 +89,11 @@ class Tokenizer:
             _ = self._rule
         except regex.error as error:
             raise InvalidInput(f"--token-pattern {self.pattern!r} is not a valid pattern: {error}.") from None
+
+    @classmethod
+    def for_imported(cls, words: Sequence[str]) -> Self:
+        """For another tool's words. It keeps case if more than a stray one, such as `<UNK>`, has capitals."""
+        return cls("imported", keep_case=sum(word != word.lower() for word in words) > len(words) / 100)
 
     @property
     def forgives(self) -> bool:

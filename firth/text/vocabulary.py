@@ -12,31 +12,36 @@ from firth.arrays import Ints, spans
 from firth.errors import InvalidInput
 from firth.text.tokenizer import MAX_WORD, fold
 
-_ID = (1 << 32) - 1
+_LARGEST_ROW = (1 << 32) - 1
 
 
-def _key(folded: str) -> int:
+def _hash(folded: str) -> int:
+    """In the upper half of 64 bits, which leaves the lower half for a row."""
     return crc32(folded.encode(errors="surrogatepass")) << 32
 
 
 class Vocabulary(Sequence[str]):
-    """Words in id order, most frequent first.
+    """Words in the order of their rows, most frequent first.
 
-    `text` holds one UTF-8 word a line. `table` is sorted and holds, for each word, the hash of
-    its folded spelling above its id. So all spellings of a word lie together, most frequent
+    `text` holds one UTF-8 word a line. `hashes` is sorted and holds, for each word, the hash of
+    its folded spelling above its row. So all spellings of a word lie together, most frequent
     first, and one binary search serves both exact and forgiving look-ups.
     """
 
-    def __init__(self, text: Ints, table: Ints | None = None) -> None:
-        self.text, self._bytes = text, text.data
+    def __init__(self, text: Ints, hashes: Ints | None = None) -> None:
+        self.text = text
         self._starts = np.concatenate([[0], np.flatnonzero(text == ord("\n")) + 1])
-        self._start = self._starts.data
-        if table is not None:
-            self.table = table
+        # A memoryview gives single items far more quickly than an array does.
+        self._text_view = text.data
+        self._starts_view = self._starts.data
+        if hashes is not None:
+            self.hashes = hashes
 
     @classmethod
     def of(cls, words: Sequence[str]) -> Self:
-        text, sizes = "\n".join([*words, ""]), set(map(len, words))
+        """A vocabulary of these words, if each is one line of a fair length, and none is repeated."""
+        text = "\n".join([*words, ""])
+        sizes = set(map(len, words))
         if 0 in sizes or max(sizes, default=0) > MAX_WORD or text.count("\n") != len(words):
             bad = next(word for word in words if not 0 < len(word) <= MAX_WORD or "\n" in word)
             raise InvalidInput(f"{bad[:40]!r} is not a word of 1 to {MAX_WORD:,} characters on one line.")
@@ -48,32 +53,34 @@ class Vocabulary(Sequence[str]):
             raise InvalidInput(f"A word holds half a character: {text[error.start :][:20]!r}.") from None
 
     @cached_property
-    def table(self) -> Ints:
-        keys = np.fromiter((_key(fold(word)) for word in self), np.uint64, len(self))
-        return np.sort(keys | np.arange(len(self), dtype=np.uint64))
+    def hashes(self) -> Ints:
+        """See the class's own description."""
+        hashes = np.fromiter((_hash(fold(word)) for word in self), np.uint64, len(self))
+        return np.sort(hashes | np.arange(len(self), dtype=np.uint64))
 
     @cached_property
-    def _entries(self) -> memoryview:
-        return self.table.data
+    def _hashes_view(self) -> memoryview:
+        return self.hashes.data
 
     @cached_property
-    def _initials(self) -> Ints:
+    def _first_bytes(self) -> Ints:
         return self.text[self._starts[:-1]]
 
     def __len__(self) -> int:
-        return len(self._start) - 1
+        return len(self._starts_view) - 1
 
     @overload
     def __getitem__(self, at: int) -> str: ...
     @overload
     def __getitem__(self, at: slice) -> list[str]: ...
     def __getitem__(self, at: int | slice) -> str | list[str]:
-        chosen = range(len(self))[at]
-        if isinstance(chosen, int):
-            return self.take([chosen])[0]
-        if chosen.step != 1 or not chosen:
-            return self.take(chosen)
-        return str(self._bytes[self._start[chosen.start] : self._start[chosen.stop] - 1], "utf-8").split("\n")
+        rows = range(len(self))[at]
+        if isinstance(rows, int):
+            return self.take([rows])[0]
+        if rows.step != 1 or not rows:
+            return self.take(rows)
+        lines = self._text_view[self._starts_view[rows.start] : self._starts_view[rows.stop] - 1]
+        return str(lines, "utf-8").split("\n")
 
     def __iter__(self) -> Iterator[str]:
         for span in spans(len(self), 1 << 16):
@@ -89,32 +96,38 @@ class Vocabulary(Sequence[str]):
         return f"<{len(self):,} words: {', '.join(self[:5])}, …>"
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self.text, self.table)
+        return type(self), (self.text, self.hashes)
 
-    def take(self, ids: Iterable[int]) -> list[str]:
-        text, start = self._bytes, self._start
-        return [text[start[i] : start[i + 1] - 1].tobytes().decode() for i in ids]
+    def take(self, rows: Iterable[int]) -> list[str]:
+        """The words of these rows."""
+        text = self._text_view
+        starts = self._starts_view
+        return [text[starts[row] : starts[row + 1] - 1].tobytes().decode() for row in rows]
 
     def find(self, word: str, forgiving: bool = False) -> int | None:
-        """The word's id; failing that and if `forgiving`, that of its most frequent other spelling."""
-        folded, entries, start, other = fold(word), self._entries, self._start, None
-        key = _key(folded)
-        for at in range(bisect_left(entries, key), len(entries)):
-            if (found := entries[at] - key) > _ID:
+        """The word's row; failing that and if `forgiving`, that of its most frequent other spelling."""
+        folded = fold(word)
+        wanted = _hash(folded)
+        hashes = self._hashes_view
+        starts = self._starts_view
+        other_spelling = None
+        for at in range(bisect_left(hashes, wanted), len(hashes)):
+            row = hashes[at] - wanted
+            if row > _LARGEST_ROW:  # the hash is another word's
                 break
-            spelling = self._bytes[start[found] : start[found + 1] - 1].tobytes().decode()
+            spelling = self._text_view[starts[row] : starts[row + 1] - 1].tobytes().decode()
             if spelling == word:
-                return found
-            if forgiving and other is None and fold(spelling) == folded:
-                other = found
-        return other
+                return row
+            if forgiving and other_spelling is None and fold(spelling) == folded:
+                other_spelling = row
+        return other_spelling
 
     def starting_with(self, prefix: str) -> Ints:
-        """The ids of the words that start with exactly `prefix`, in order."""
+        """The rows of the words that start with exactly `prefix`, in order."""
         if not prefix or "\n" in prefix:
             return np.arange(0 if prefix else len(self))
         first, *rest = prefix.encode(errors="surrogatepass")
-        ids = np.flatnonzero(self._initials == first)
+        rows = np.flatnonzero(self._first_bytes == first)
         for offset, byte in enumerate(rest, 1):
-            ids = ids[self.text[self._starts[ids] + offset] == byte]
-        return ids
+            rows = rows[self.text[self._starts[rows] + offset] == byte]
+        return rows

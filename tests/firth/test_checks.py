@@ -38,7 +38,6 @@ CASES = [
     (lambda: MODEL.analogy(positive=5), "positive must be a list"),
     (lambda: MODEL.embed(5), "texts must be a list"),
     (lambda: MODEL.embed(["w1"], weighted="no"), "weighted must be True or False"),
-    (lambda: MODEL.embed_ids([[-1]]), "from 0 to 299"),
     (lambda: MODEL.project([]), "at least one word"),
     (lambda: MODEL.odd_one_out(5), "words must be a list"),
     (lambda: MODEL.resolve([["w1"]]), "must be a string"),
@@ -92,5 +91,5 @@ def test_numpy_values_iterators_and_huge_limits_are_taken():
 
 
 def test_a_stored_model_whose_counts_are_all_zero_weighs_by_rank(store):
-    store.publish("m", Model(MODEL.words, MODEL.searcher, np.zeros(300, np.int64)))
+    store.publish("m", Model.of_table(MODEL.table, counts=np.zeros(300, np.int64)))
     np.testing.assert_array_equal(firth.load("m", "artifacts").embed(["w1 w200"]), MODEL.embed(["w1 w200"]))

@@ -242,5 +242,5 @@ def test_a_pickled_model_can_still_be_updated(store, corpus):
 )
 def test_a_long_run_is_embedded_as_its_tokens(text, counts):
     model = firth.Model(["a", "b", "cat", "1,000"], np.eye(4), tokenizer=Tokenizer())
-    assert np.bincount(next(model.embedder.read([text])), minlength=4).tolist() == counts
+    assert np.bincount(next(model.reader.read([text])), minlength=4).tolist() == counts
     np.testing.assert_allclose(model.embed([text], weighted=False)[0], units(counts), atol=1e-6)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from firth import checks
 from firth.errors import InvalidInput, listed
-from firth.io.files import check_encoding
+from firth.io.decoding import check_encoding
 from firth.io.locations import Location, public_name
 from firth.text.tokenizer import Tokenizer
 from trainer.settings import Reading

@@ -5,6 +5,7 @@ import pytest
 
 import firth
 from firth.search import calibration
+from firth.search.options import SearchOptions
 from firth.store import artifact
 from tests.support import random_model, units
 
@@ -88,12 +89,15 @@ def test_float16_scans_are_exact(starter):
 
 
 def test_the_estimate_of_a_search_follows_its_work(starter):
-    word = starter.search_seconds("word", 1, 10)
-    scan = starter.search_seconds("word", 1, 10, exact=True)
-    assert 3 * word < scan < starter.search_seconds("product", 300, 10) / 10
-    assert starter.search_seconds("vector", 1, 10) == scan  # the starter's index has no effort for these
-    assert starter.search_seconds("word", 100, 10) > 30 * word
-    assert starter.search_seconds("word", 1, 1000) > 3 * word
+    def seconds(kind, queries=1, **options):
+        return SearchOptions(**options).seconds(starter.table, kind, queries)
+
+    word = seconds("word")
+    scan = seconds("word", exact=True)
+    assert 3 * word < scan < seconds("product", 300) / 10
+    assert seconds("vector") == scan  # the starter's index has no effort for these
+    assert seconds("word", 100) > 30 * word
+    assert seconds("word", k=1000) > 3 * word
 
 
 @pytest.mark.parametrize(
@@ -103,7 +107,7 @@ def test_the_estimate_of_a_search_follows_its_work(starter):
 )
 def test_recall_on_the_starter(starter, options):
     options = {name: starter.words[::3] if value == "every third" else value for name, value in options.items()}
-    assert starter.searcher.index
+    assert starter.table.index
     assert recall(starter, starter.words[:400], **options) >= 0.99
     assert recall(starter, starter.words[-400:], **options) >= 0.99
 
@@ -126,7 +130,11 @@ def test_inverted_lists_at_an_odd_width(monkeypatch):
 
 def test_a_short_answer_from_the_index_is_completed(monkeypatch):
     model = artifact.prepare(random_model(12_000, 50), "float32")
-    monkeypatch.setattr(type(model.searcher.index), "propose", lambda *_: np.array([[5] + [-1] * 63]))
+    monkeypatch.setattr(
+        type(model.table.index),
+        "propose",
+        lambda _, queries, effort, allowed: np.array([[5] + [-1] * (effort.candidates - 1)]),
+    )
     assert model.neighbors("w1") == model.neighbors("w1", exact=True)
 
 

@@ -24,7 +24,7 @@ def test_recorded_answers(name):
     assert (len(model), model.vector(then["word"]).tolist()) == (then["words"], then["vector"])
     assert dict(model.neighbors(then["word"], 3)) == pytest.approx(then["neighbors"], abs=1e-6)
     np.testing.assert_allclose(model.embed([then["text"]])[0], then["embedding"], atol=1e-5)
-    assert bool(model.searcher.index) == then["indexed"]
+    assert bool(model.table.index) == then["indexed"]
     child = trainer.update(model, trainer.Corpus.from_texts([f"{then['text']} novel"] * 5))
     assert child.manifest.update["continued"] == (model.manifest.method == "word2vec")
     assert "novel" in child

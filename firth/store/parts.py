@@ -1,0 +1,143 @@
+"""The parts of a stored version. Each turns something of a model into files, and those back again."""
+
+import json
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.manifest import Manifest
+from firth.model import Model, TrainingState
+from firth.search.faiss_index import Effort, Index
+from firth.search.matrix import Matrix
+from firth.search.table import Table
+from firth.text.vocabulary import Vocabulary
+
+Content = bytes | NDArray[Any]
+"""A file's bytes, or an array that is written in NumPy's format."""
+Fetch = Callable[[list[str]], AbstractContextManager[Path]]
+"""Lends a folder on this machine that holds the named files, verified."""
+
+TRAINING_PREFIX = "state-"
+"""Files that only an update needs start with this. They are fetched when it asks."""
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A version that is being opened. `folder` holds all but its training files."""
+
+    manifest: Manifest
+    folder: Path
+    fetch: Fetch
+
+    def has(self, file: str) -> bool:
+        """Whether the version has such a file."""
+        return file in self.manifest.files
+
+
+class Part(Protocol):
+    """One of the parts that `Model.of_table` takes."""
+
+    name: str
+
+    def save(self, model: Model) -> Iterator[tuple[str, Content]]:
+        """Each file's name and content; none if the model lacks this part."""
+
+    def load(self, stored: Stored) -> Any:
+        """The part, or its default if the version lacks it."""
+
+
+class _Table:
+    name = "table"
+
+    def save(self, model: Model) -> Iterator[tuple[str, Content]]:
+        yield "words.txt", model.words.text.tobytes()
+        yield "lookup.npy", model.words.hashes
+        yield "vectors.npy", model.vectors
+        yield "lengths.npy", model.table.matrix.lengths
+        if model.table.index:
+            yield "index.faiss", model.table.index.to_bytes()
+
+    def load(self, stored: Stored) -> Table[Vocabulary]:
+        folder = stored.folder
+        # Case and composition can differ between Unicode versions, and with them the hashes.
+        hashes = _mapped(folder / "lookup.npy") if stored.manifest.unicode == unicodedata.unidata_version else None
+        words = Vocabulary(np.asarray(np.memmap(folder / "words.txt", mode="r")), hashes)
+        return Table(words, Matrix(_mapped(folder / "vectors.npy"), _mapped(folder / "lengths.npy")), _index(stored))
+
+
+def _index(stored: Stored) -> Index | None:
+    if not stored.manifest.index:
+        return None
+    efforts = {name: Effort(each["candidates"], each["probes"]) for name, each in stored.manifest.index.items()}
+    with (stored.folder / "index.faiss").open("rb") as file:
+        return Index.read(file, efforts)
+
+
+class _Counts:
+    name = "counts"
+    file = "counts.npy"
+
+    def save(self, model: Model) -> Iterator[tuple[str, Content]]:
+        if model.counts is not None:
+            yield self.file, model.counts
+
+    def load(self, stored: Stored) -> Any:
+        return _mapped(stored.folder / self.file) if stored.has(self.file) else None
+
+
+class _Phrases:
+    name = "phrases"
+    file = "phrases.json"
+
+    def save(self, model: Model) -> Iterator[tuple[str, Content]]:
+        if model.phrases:
+            yield self.file, json.dumps(model.phrases).encode()
+
+    def load(self, stored: Stored) -> Any:
+        return json.loads((stored.folder / self.file).read_bytes()) if stored.has(self.file) else ()
+
+
+class _TrainingState:
+    name = "training_state"
+    files = tuple(f"{TRAINING_PREFIX}{matrix}.npy" for matrix in TrainingState._fields)
+
+    def save(self, model: Model) -> Iterator[tuple[str, Content]]:
+        if model.training_state:
+            yield from zip(self.files, model.training_state(), strict=True)
+
+    def load(self, stored: Stored) -> Any:
+        return partial(self._fetch, stored.fetch) if stored.has(self.files[0]) else None
+
+    def _fetch(self, fetch: Fetch) -> TrainingState:
+        with fetch(list(self.files)) as folder:
+            return TrainingState(*(_mapped(folder / file) for file in self.files))
+
+
+class _PendingCounts:
+    name = "pending_counts"
+    file = f"{TRAINING_PREFIX}pending.json"
+
+    def save(self, model: Model) -> Iterator[tuple[str, Content]]:
+        if model.pending_counts:
+            yield self.file, json.dumps(model.pending_counts()).encode()
+
+    def load(self, stored: Stored) -> Any:
+        return partial(self._fetch, stored.fetch) if stored.has(self.file) else None
+
+    def _fetch(self, fetch: Fetch) -> dict[str, int]:
+        with fetch([self.file]) as folder:
+            return json.loads((folder / self.file).read_bytes())
+
+
+PARTS: tuple[Part, ...] = (_Table(), _Counts(), _Phrases(), _TrainingState(), _PendingCounts())
+
+
+def _mapped(path: Path) -> NDArray[Any]:
+    return np.asarray(np.load(path, mmap_mode="r"))

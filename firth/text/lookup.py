@@ -1,0 +1,130 @@
+"""From words as people type them to a model's rows and vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from firth import checks
+from firth.arrays import Floats, Ints, unit
+from firth.errors import UnknownWord, ZeroVector
+from firth.search.table import Table
+from firth.text.tokenizer import Tokenizer, normalize
+from firth.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from firth.text.spelling import Speller
+
+REMEMBERED_WORDS = 1 << 15
+LONGEST_REMEMBERED = 50
+
+
+class Resolution(NamedTuple):
+    """What queries make of some words."""
+
+    resolved: dict[str, str]
+    """Each word that the look-up changed, and the word that it used."""
+    guessed: list[str]
+    unknown: list[str]
+
+
+@dataclass(slots=True)
+class Found:
+    """The words of one query. One that is guessed has no row; one that is unknown also has a zero vector."""
+
+    rows: list[int | None]
+    vectors: Floats
+    unknown: list[str]
+
+
+class Lookup:
+    """A model's words. `label` names the model in errors."""
+
+    def __init__(self, table: Table[Vocabulary], tokenizer: Tokenizer, has_phrases: bool, label: str) -> None:
+        self._words = table.keys
+        self._matrix = table.matrix
+        self._forgives = tokenizer.forgives
+        self._label = label
+        self._search = partial(_search, table.keys, tokenizer.forgives, has_phrases)
+        self._remembered = lru_cache(REMEMBERED_WORDS)(self._search)
+
+    def find(self, word: str) -> int | None:
+        """The row of a word, as given or else in another case, Unicode form or spacing."""
+        if not isinstance(word, str):
+            raise checks.refusal("A word", "a string", word)
+        return self._remembered(word) if len(word) <= LONGEST_REMEMBERED else self._search(word)
+
+    def resolve(self, words: Sequence[str], guess: bool) -> Resolution:
+        """Which words are changed, guessed or unknown."""
+        result = Resolution({}, [], [])
+        for word in dict.fromkeys(words):
+            row = self.find(word)
+            if row is None and guess and self._speller.resembling(word):
+                result.guessed.append(word)
+            elif row is None:
+                result.unknown.append(word)
+            elif self._words[row] != word:
+                result.resolved[word] = self._words[row]
+        return result
+
+    def starting_with(self, prefix: str) -> Ints:
+        """The rows of the words that start with a prefix, in any usual case."""
+        spellings = {prefix}
+        if self._forgives:
+            plain = normalize(prefix).replace(" ", "_")
+            spellings |= {plain, plain.title(), plain.upper()}
+        found = [self._words.starting_with(spelling) for spelling in spellings]
+        return found[0] if len(found) == 1 else np.sort(np.concatenate(found))
+
+    def suggest(self, word: str) -> list[str]:
+        """Up to five words that are spelt almost like this one."""
+        return self._speller.suggest(word)
+
+    def vectors(self, words: Sequence[str], guess: bool) -> Found:
+        """The rows and stored vectors of words, of which some may be unknown."""
+        guess = checks.switch("guess", guess)
+        rows = [self.find(word) for word in words]
+        vectors = self._matrix.vectors.take([row or 0 for row in rows], axis=0)
+        if None not in rows:
+            return Found(rows, vectors, [])
+        missing = dict.fromkeys(word for word, row in zip(words, rows, strict=True) if row is None)
+        guesses = {word: self._guess(word) if guess else None for word in missing}
+        for at, word in enumerate(words):
+            if word in guesses:
+                vectors[at] = 0 if guesses[word] is None else guesses[word]
+        return Found(rows, vectors, [word for word in guesses if guesses[word] is None])
+
+    def directions(self, words: Sequence[str], guess: bool) -> tuple[list[int | None], Floats]:
+        """The rows and unit vectors of words that must all be usable."""
+        found = self.vectors(words, guess)
+        if found.unknown:
+            raise self.unknown(found.unknown)
+        for word, row in zip(words, found.rows, strict=True):
+            if row is not None and not self._matrix.lengths.item(row):
+                raise ZeroVector(f"{word!r} has a zero vector, which has no cosine.")
+        return found.rows, unit(found.vectors)
+
+    def unknown(self, words: Sequence[str]) -> UnknownWord:
+        """The error for words that are not there."""
+        return UnknownWord(words, self._label, self.suggest)
+
+    @cached_property
+    def _speller(self) -> "Speller":
+        from firth.text.spelling import Speller  # RapidFuzz takes a while to import
+
+        return Speller(self._words)
+
+    def _guess(self, word: str) -> Floats | None:
+        """A weighted mean of the directions of the nearest spellings, at their mean length."""
+        alike = self._speller.resembling(word)
+        if alike is None:
+            return None
+        rows, weights = alike
+        return unit(weights @ unit(self._matrix.vectors[rows])) * (weights @ self._matrix.lengths[rows])
+
+
+def _search(words: Vocabulary, forgives: bool, has_phrases: bool, word: str) -> int | None:
+    row = words.find(word, forgives)
+    return words.find("_".join(word.split())) if row is None and has_phrases else row
