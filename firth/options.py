@@ -8,7 +8,7 @@ from dataclasses import Field, dataclass, field, fields
 from functools import cache, partial
 from numbers import Integral, Real
 from types import NoneType, UnionType
-from typing import Any, Literal, NamedTuple, Self, Union, get_args, get_origin
+from typing import Any, Literal, NamedTuple, Self, Union, cast, get_args, get_origin
 
 from firth import checks
 from firth.errors import InvalidInput
@@ -39,7 +39,7 @@ class Options:
     """Checks each field against its type and range."""
 
     def __new__(cls, *unnamed: Any, **given: Any) -> Self:
-        rules = _rules(cls)
+        rules = _rules(cast(Any, cls))
         if unnamed:
             raise InvalidInput(f"{cls.__name__} takes its options by name: {', '.join(rules)}.")
         if not given.keys() <= rules.keys():
@@ -48,7 +48,7 @@ class Options:
 
     def __post_init__(self) -> None:
         values = vars(self)
-        for name, (check, plain_default) in _rules(type(self)).items():
+        for name, (check, plain_default) in _rules(cast(Any, type(self))).items():
             if values[name] is not plain_default:
                 values[name] = check(values[name])
 
@@ -65,7 +65,7 @@ class _Rule(NamedTuple):
 
 
 @cache
-def _rules(options: type[Options]) -> dict[str, _Rule]:
+def _rules(options: Any) -> dict[str, _Rule]:
     return {setting.name: _rule(options.name_in_errors(setting.name), setting) for setting in fields(options)}
 
 
@@ -104,16 +104,15 @@ def _texts(name: str, value: Any) -> list[str]:
 
 
 def _number(name: str, kind: type, least: float | None, most: float | None, value: Any) -> Any:
-    wanted = "a whole number" if kind is int else "a number" if most == math.inf else "a finite number"
     family = Integral if kind is int else Real
     if type(value) is not kind and (isinstance(value, bool) or not isinstance(value, family)):
-        raise checks.refusal(name, wanted, value)
-    value = int(value) if isinstance(value, (int, Integral)) else float(value)
-    if kind is float and not (abs(value) <= LARGEST[float] or abs(value) == most == math.inf):
-        raise checks.refusal(name, wanted, value)
-    if least is not None and value < least:
-        raise checks.refusal(name, f"at least {least:g}", value)
+        raise checks.refusal(name, "a whole number" if kind is int else "a number", value)
+    number: float = int(value) if isinstance(value, int | Integral) else float(cast(Real, value))
     most = LARGEST[kind] if most is None else most
-    if value > most:
+    if kind is float and not abs(number) <= max(most, LARGEST[float]):
+        raise checks.refusal(name, "a number" if most == math.inf else "a finite number", value)
+    if least is not None and number < least:
+        raise checks.refusal(name, f"at least {least:g}", value)
+    if number > most:
         raise checks.refusal(name, f"at most {most:,}", value)
-    return kind(value)
+    return kind(number) if abs(number) <= LARGEST[float] else number

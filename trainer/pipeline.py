@@ -68,6 +68,6 @@ def to_model(corpus: Encoded, fit: Fit, work: Workspace) -> Model:
         corpus.counts,
         tokenizer=corpus.tokenizer,
         phrases=corpus.phrases,
-        manifest=Manifest(type(settings).__name__.lower(), asdict(settings), corpus.summary, loss=fit.loss),
+        manifest=Manifest(type(settings).__name__.lower(), asdict(settings), corpus.summary, loss=fit.loss)).replace(
         training_state=partial(TrainingState, *state) if state else None,
     )

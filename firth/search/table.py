@@ -49,7 +49,7 @@ class Table(Generic[KeysT]):
     index: Index | None = None
 
     @classmethod
-    def of(cls, keys: KeysT, vectors: Floats) -> Self:
+    def of(cls, keys: KeysT, vectors: Floats) -> Self:  # type: ignore[misc]
         """A table of this very array of float32 or float16, which the caller gives up."""
         if vectors.ndim != 2 or len(vectors) != len(keys) or not vectors.size:
             raise InvalidInput(f"{len(keys):,} words need as many vectors, not an array of shape {vectors.shape}.")
@@ -100,7 +100,7 @@ class Table(Generic[KeysT]):
 
     def _effort(self, name: str | None, k: int, filtered: bool) -> Effort | None:
         """How hard to search the index, or None where it was not calibrated for this, or is no quicker."""
-        if self.index is None or name not in self.index.efforts:
+        if self.index is None or name is None or name not in self.index.efforts:
             return None
         if filtered and name in self.bands:  # the nearest rows may be barred, and the next are harder to find
             name = ANALOGY

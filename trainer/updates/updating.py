@@ -88,7 +88,7 @@ def _training_settings(original: Record, settings: Update) -> Word2Vec:
 
 
 def _read(model: Model, corpus: Corpus, work: Workspace) -> Encoded:
-    text = encode(corpus, work, model.tokenizer, model.embedder.split)
+    text = encode(corpus, work, model.tokenizer, model.reader.split)
     for pairs in model.phrases:
         text = phrases.join(text, work, pairs)
     return text

@@ -27,8 +27,8 @@ async def embeddings(request: Request, body: schemas.EmbeddingsBody) -> Response
     def embed(model: Model) -> Record:
         if body.dimensions not in (None, model.dimensions):
             raise InvalidInput(f"{model.manifest.label} has {model.dimensions} dimensions, not {body.dimensions}.")
-        ids = list(model.embedder.read(texts))
-        vectors, encoding, tokens = model.embed_ids(ids), body.encoding_format or "float", sum(map(len, ids))
+        ids = list(model.reader.read(texts))
+        vectors, encoding, tokens = model.pooler.pool(ids, weighted=True), body.encoding_format or "float", sum(map(len, ids))
         data = [
             {"object": "embedding", "index": at, "embedding": encoded(vector, encoding), "empty": not filled}
             for at, (vector, filled) in enumerate(zip(vectors, nonzero(vectors).tolist(), strict=True))

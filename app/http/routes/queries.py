@@ -12,7 +12,7 @@ from app.http.replies import Route, reply
 from app.payloads import answer, encoded, results
 from firth.manifest import Record
 from firth.model import Model
-from firth.search.cost import analogy_kind
+from firth.search.options import analogy_kind
 
 router = APIRouter(route_class=Route, tags=["Words"])
 

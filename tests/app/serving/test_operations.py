@@ -182,7 +182,7 @@ def test_workers_share_the_vectors_and_never_load_numba(store):
 
 def test_servers_neither_read_nor_verify_training_state(store, corpus):
     run("train", "word2vec", corpus, "--name", "m", "--epochs", 1)
-    Path("artifacts/m/1", artifact.STATE_FILES[0]).unlink()
+    Path("artifacts/m/1", "state-word.npy").unlink()
     with serving() as api:
         assert api.get("/neighbors?word=t0w0").status_code == 200
     assert "state-word.npy is missing" in run("update", "m", corpus, status=1).stderr

@@ -18,7 +18,7 @@ from hypothesis.extra.numpy import arrays
 
 import firth
 from firth.errors import BadFile, InvalidInput
-from firth.io.files import zstd
+from firth.io.archives import zstd
 from tests.support import random_model, small, write
 
 ROWS = {"a": [1, 0], "b": [0, 1]}
