@@ -102,7 +102,6 @@ def lsa_window(bench):
     from scipy import sparse
     from sklearn.utils.extmath import randomized_svd
 
-    from trainer.corpus.cooccurrence import Cells
     from trainer.methods import lsa as method
 
     corpus = bench.part(1)
@@ -110,7 +109,8 @@ def lsa_window(bench):
     with workspace(THREADS, None) as work:
         encoded = encode(trainer.Corpus(corpus), work)
         encoded = encoded.with_words(work, encoded.frequent(5))
-        shards = map(Cells.load, method._windows(encoded, trainer.LSA(context="window", weighting="ppmi"), work)[0])
+        stored, _ = method.window_matrix(encoded, trainer.LSA(context="window", weighting="ppmi"), work)
+        shards = (shard.load() for shard in stored)
         shape = len(encoded.words)
         matrix = sparse.vstack([sparse.csr_array(cells[::-1], (len(cells.ends) - 1, shape)) for cells in shards])
     start = time.perf_counter()

@@ -4,7 +4,7 @@ A setting left at None is chosen from the corpus, and the manifest records the v
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 from firth.errors import InvalidInput
 from firth.options import Options, flag, option
@@ -19,6 +19,8 @@ _DISTANCE = "Weigh a pair of words by 1/distance, or not."
 
 @dataclass(frozen=True, kw_only=True)
 class Reading(Options):
+    """How files become documents of tokens."""
+
     tokenizer: Literal["words", "whitespace"] | None = option(
         None, "Unicode words, or tokens exactly as they are. Default: words; whitespace for baskets."
     )
@@ -33,7 +35,9 @@ class Reading(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Running(Options):
+class RunSettings(Options):
+    """What training and updating have in common."""
+
     threads: int | None = option(
         None, "Default: every CPU. Only 1 thread promises the same bytes from the same seed.", 1, 1024
     )
@@ -41,7 +45,14 @@ class Running(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Method(Running):
+class Method(RunSettings):
+    """The settings that every training method has. A subclass's docstring is its command's help."""
+
+    name: ClassVar[str]
+    """As in `firth train NAME`, and in the manifest."""
+    module: ClassVar[str]
+    """The module with its `fit`, and its `resume` if it can go on training. It is imported on first use."""
+
     dimensions: int = option(100, "Numbers in each vector.", 1, 4096)
     min_count: int = option(5, "Leave out words seen fewer times than this.", 1)
     max_words: int | None = option(None, "Keep only this many of the most frequent words.", 2)
@@ -58,6 +69,9 @@ class Method(Running):
 class Word2Vec(Method):
     """Skip-gram or CBOW with negative sampling (Mikolov et al. 2013)."""
 
+    name = "word2vec"
+    module = "trainer.methods.word2vec.training"
+
     architecture: Literal["skip-gram", "cbow"] = option("skip-gram", "What is predicted from what.")
     window: int = option(5, _WINDOW, 1, 100)
     negative: int = option(5, "Noise words for each true pair.", 1, 100)
@@ -71,6 +85,9 @@ class Word2Vec(Method):
 @dataclass(frozen=True, kw_only=True)
 class GloVe(Method):
     """Weighted least squares on log co-occurrence counts (Pennington et al. 2014)."""
+
+    name = "glove"
+    module = "trainer.methods.glove"
 
     window: int = option(15, _WINDOW, 1, 100)
     distance: Distance = option("inverse", _DISTANCE)
@@ -86,6 +103,7 @@ WEIGHTINGS: dict[str, tuple[Weighting, ...]] = {
     "document": ("log-entropy", "tf-idf", "raw"),
     "window": ("ppmi", "log", "raw"),
 }
+"""The weightings for each context. The first is the default."""
 _ONLY_FOR = {
     "passage": "document",
     "window": "window",
@@ -98,6 +116,9 @@ _ONLY_FOR = {
 @dataclass(frozen=True, kw_only=True)
 class LSA(Method):
     """A truncated SVD of a word-document or word-word matrix (Deerwester et al. 1990)."""
+
+    name = "lsa"
+    module = "trainer.methods.lsa"
 
     context: Literal["document", "window"] = option("document", "Count words in documents, or near each other.")
     weighting: Weighting | None = option(
@@ -122,9 +143,37 @@ class LSA(Method):
             raise InvalidInput("--shift applies only with --weighting ppmi.")
 
 
+METHODS: dict[str, type[Method]] = {method.name: method for method in (Word2Vec, GloVe, LSA)}
+"""Every method by name. The `firth train` commands, the `trainer` exports and updates all read this."""
+
+
 @dataclass(frozen=True, kw_only=True)
-class Update(Running):
+class Update(RunSettings):
+    """How to add text to a model."""
+
     new_words_only: bool = option(False, "Keep every old vector, and place new words from their contexts.")
     min_count: int | None = option(None, "Admit new words seen this often. Default: the first training's, else 5.", 1)
     epochs: int | None = option(None, "Passes over the new text. Default: as for the two corpora together.", 1, 10_000)
     learning_rate: float | None = option(None, "Default: the first training's.", 1e-12)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Publishing(Options):
+    """How to store a new version."""
+
+    dtype: Literal["float32", "float16"] | None = option(None, "float16 halves the size. Default: float32.")
+    evaluate: list[str] = option((), "Record the score on an analogy, similarity or related file. Repeatable.")
+    promote: bool | None = option(None, "Make it live even if it looks like a mistake; or only store it.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Aligning(Options):
+    """Which model a newly trained one is rotated onto."""
+
+    align_to: str | None = option(None, "Rotate onto this model. Default: the live version of --name.")
+    no_align: bool = option(False, "Do not rotate onto the live version.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.align_to and self.no_align:
+            raise InvalidInput("Give either --align-to or --no-align.")

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from firth.formats.spreadsheets import is_formula
 
 if TYPE_CHECKING:
-    from trainer.runtime.workspace import Progress, Report
+    from trainer.runtime.progress import Progress, Report
 
 # Characters that act on a terminal: C0, and then DEL, C1, Unicode's line breaks and its bidirectional controls.
 _BEYOND_C0 = r"\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069"

@@ -1,9 +1,8 @@
 """The commands that publish a version: `train`, `update`, `import` and `publish`."""
 
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Annotated, Literal
 
 import typer
@@ -13,40 +12,33 @@ import firth
 import trainer
 from app.cli.flags import JsonFlag, NameFlag, StoreFlag, with_settings
 from app.cli.output import note, print_json, progress_display
-from firth.errors import DamagedArtifact, FirthError, InvalidInput, UnknownModel
+from firth.errors import FirthError
 from firth.options import Options, option
-from trainer.settings import LSA, GloVe, Method, Reading, Update, Word2Vec
+from trainer.settings import METHODS, Aligning, Method, Publishing, Reading, Update
 
 HELD_BACK = 3
-commands, methods = typer.Typer(), typer.Typer(help="Train a model and publish it.", no_args_is_help=True)
+"""The exit code when a version is stored but looks like a mistake."""
+commands = typer.Typer()
+methods = typer.Typer(help="Train a model and publish it.", no_args_is_help=True)
 commands.add_typer(methods, name="train")
 CorpusArgument = Annotated[list[str], Argument(help="Files, folders, URLs, or - for standard input.")]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Publishing(Options):
-    dtype: Literal["float32", "float16"] | None = option(None, "float16 halves the size. Default: float32.")
-    evaluate: list[str] = option((), "Record the score on an analogy, similarity or related file. Repeatable.")
-    promote: bool | None = option(None, "Make it live even if it looks like a mistake; or only store it.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Aligning(Options):
-    align_to: str | None = option(None, "Rotate onto this model. Default: the live version of --name.")
-    no_align: bool = option(False, "Do not rotate onto the live version.")
-
-
-@dataclass(frozen=True, kw_only=True)
 class Cluster(Options):
+    """Where training runs."""
+
     scheduler: str | None = option(None, "A Dask scheduler, such as tcp://HOST:8786.")
     scratch: str | None = option(None, "A folder or URL for temporary files. Default: the system's.")
 
 
-def _add_method(name: str, kind: type[Method]) -> None:
+def _add_method(method: type[Method]) -> None:
+    """Add the command `firth train METHOD`."""
+
     def train(
         corpus: CorpusArgument,
         name: NameFlag,
-        settings: kind,  # type: ignore[valid-type]
+        settings: method,  # type: ignore[valid-type]
         reading: Reading,
         aligning: Aligning,
         publishing: Publishing,
@@ -55,19 +47,17 @@ def _add_method(name: str, kind: type[Method]) -> None:
         json: JsonFlag = False,
     ) -> None:
         text = trainer.Corpus(corpus, **asdict(reading))
-        align = _aligner(name, store, settings, aligning)
+        started = time.monotonic()
+        release = trainer.Release(name, store, **asdict(publishing))
+        with progress_display() as show:
+            model = release.train(text, settings, progress=show, **asdict(aligning), **asdict(cluster))
+        _publish(release, model, started, json=json)
 
-        def make() -> "firth.Model":
-            with progress_display() as show:
-                return align(trainer.train(text, settings, progress=show, **asdict(cluster)))
-
-        _publish(name, make, publishing, store, json)
-
-    methods.command(name, help=kind.__doc__)(with_settings()(train))
+    methods.command(method.name, help=method.__doc__)(with_settings()(train))
 
 
-for _kind in (Word2Vec, GloVe, LSA):
-    _add_method(_kind.__name__.lower(), _kind)
+for _method in METHODS.values():
+    _add_method(_method)
 
 
 @commands.command()
@@ -82,13 +72,13 @@ def update(
     json: JsonFlag = False,
 ) -> None:
     """Add text to a model, and publish the result as its next version."""
-    text, parent = trainer.Corpus(corpus, **asdict(reading)), firth.load(name, store)
-
-    def make() -> "firth.Model":
-        with progress_display() as show:
-            return trainer.update(parent, text, progress=show, **asdict(settings))
-
-    _publish(str(parent.name), make, publishing, store, json)
+    text = trainer.Corpus(corpus, **asdict(reading))
+    parent = firth.load(name, store)
+    started = time.monotonic()
+    release = trainer.Release(str(parent.name), store, **asdict(publishing))
+    with progress_display() as show:
+        child = trainer.update(parent, text, progress=show, **asdict(settings))
+    _publish(release, child, started, json=json)
 
 
 @commands.command("import")
@@ -106,7 +96,10 @@ def import_(
     json: JsonFlag = False,
 ) -> None:
     """Publish another tool's vectors, with words and values exactly as they are."""
-    _publish(name, lambda: firth.read_vectors(file, limit, encoding, encoding_errors), publishing, store, json)
+    started = time.monotonic()
+    release = trainer.Release(name, store, **asdict(publishing))
+    model = firth.read_vectors(file, limit, encoding, encoding_errors)
+    _publish(release, model, started, json=json)
 
 
 @commands.command()
@@ -121,75 +114,30 @@ def publish(
 ) -> None:
     """Publish a version from another store, such as one that was saved when publishing failed."""
     loaded = firth.load(model, source)
-    _publish(name or str(loaded.name), lambda: loaded, publishing, store, json)
+    started = time.monotonic()
+    release = trainer.Release(name or str(loaded.name), store, **asdict(publishing))
+    _publish(release, loaded, started, json=json)
 
 
-def _aligner(
-    name: str, store: str | None, settings: Method, aligning: Aligning
-) -> Callable[["firth.Model"], "firth.Model"]:
-    """A named target must fit. The live version is used only if it happens to fit.
-
-    Either is loaded now, so that a store that fails later cannot cost the run.
-    """
-    if aligning.align_to and aligning.no_align:
-        raise InvalidInput("Give either --align-to or --no-align.")
-    target = firth.load(aligning.align_to, store) if aligning.align_to else None
-    if target and target.dimensions != settings.dimensions:
-        raise InvalidInput(
-            f"--align-to {aligning.align_to} has {target.dimensions} dimensions, not {settings.dimensions}."
-        )
-
-    live = None
-    if not (target or aligning.no_align):
-        try:
-            with suppress(UnknownModel):
-                live = firth.Store(store).load(name)
-        except DamagedArtifact as error:
-            note(f"Not aligned: {error}")
-
-    def align(model: "firth.Model") -> "firth.Model":
-        if target:
-            model = trainer.align(model, target)
-        elif live:
-            try:
-                model = trainer.align(model, live)
-            except InvalidInput as error:
-                note(f"Not aligned: {error}")
-        if fit := model.manifest.alignment:
-            note(f"Aligned to {fit['target']}, with a mean cosine of {fit['fit']:.2f} on {fit['words']:,} words.")
-        return model
-
-    return align
-
-
-def _publish(
-    name: str, make: Callable[[], "firth.Model"], publishing: Publishing, store: str | None, json: bool
-) -> None:
-    """Check all that can be checked, and only then make the model."""
-    from firth.store.references import check_name
-    from trainer.evaluation.run import read_test
-
-    start, target = time.monotonic(), firth.Store(store)
-    check_name(name)
-    tests = [read_test(path) for path in publishing.evaluate]
-    target.folder.check_writable()
-    model = make()
-    scores = [score.record() for test in tests for score in test.run([model])]
-    for score in scores:
-        value = "no score" if score["score"] is None else f"{score['score']:.4f}"
-        note(f"{score['file']}: {value} on {score['covered']:,} of {score['total']:,}.")
-    model = model.replace(manifest=replace(model.manifest, scores=scores or model.manifest.scores))
-    done = target.publish(name, model, publishing.promote, publishing.dtype)
+def _publish(release: "trainer.Release", model: "firth.Model", started: float, *, json: bool) -> None:
+    """Publish the model, and say what became of it."""
+    released = release.publish(model)
     if json:
-        print_json(asdict(done) | {"words": len(model), "dimensions": model.dimensions, "scores": scores})
+        print_json(asdict(released))
     else:
-        size = f"{len(model):,} words × {model.dimensions}"
-        print(
-            f"Published {done} ({size}) in {time.monotonic() - start:.1f} s. It is {'' if done.live else 'not '}live."
-        )
-    with suppress(FirthError):  # the version is published, whatever has become of the store since
-        if done.live and (default := target.default()) != name:
-            note(f"The default model is still {default}. Use --model {name}, or run: firth promote {name} --default")
-    if done.held_back:
-        note(f"If that is what you meant, run: firth promote {done}")
+        size = f"{released.words:,} words × {released.dimensions}"
+        seconds = time.monotonic() - started
+        state = "live" if released.live else "not live"
+        print(f"Published {released} ({size}) in {seconds:.1f} s. It is {state}.")
+    if released.live:
+        _note_other_default(release.store, release.name)
+    if released.held_back:
+        note(f"If that is what you meant, run: firth promote {released}")
         raise typer.Exit(HELD_BACK)
+
+
+def _note_other_default(store: "firth.Store", name: str) -> None:
+    with suppress(FirthError):  # the version is published, whatever has become of the store since
+        default = store.default()
+        if default != name:
+            note(f"The default model is still {default}. Use --model {name}, or run: firth promote {name} --default")

@@ -16,7 +16,12 @@ Paths = Location | Sequence[Location]
 
 
 class Corpus:
-    """Files, folders, URLs or `-` for standard input. The options are the fields of `Reading`."""
+    """Files, folders, URLs or `-` for standard input. The options are the fields of `settings.Reading`.
+
+    trainer.Corpus(["news/", "more.txt.gz"], keep_case=True)
+    trainer.Corpus("orders.csv", group_by="order", field="product")
+    trainer.Corpus.from_texts(["One document.", ["ready", "tokens"]])
+    """
 
     def __init__(self, paths: Paths, **options: Any) -> None:
         given = [paths] if isinstance(paths, str | os.PathLike) else paths

@@ -13,10 +13,11 @@ from firth.errors import BadFile, InvalidInput
 from firth.text.tokenizer import BREAK, Tokenizer
 from trainer.corpus import records, sources
 from trainer.corpus.corpus import Corpus
+from trainer.corpus.encoded import EncodedCorpus
 from trainer.corpus.sources import Block, Source
-from trainer.corpus.stream import END, Encoded, Stream
+from trainer.corpus.stream import END, Stream
 from trainer.kernels.text import expand, intern
-from trainer.runtime.scratch import Saved, Scratch, fresh_name
+from trainer.runtime.scratch import Scratch, ScratchArray, fresh_name
 from trainer.runtime.workspace import Workspace
 from trainer.settings import Reading
 
@@ -28,13 +29,15 @@ BLOCK = 1 << 19
 class _Shard:
     """One shard's ids, in its own numbering."""
 
-    ids: Saved
+    ids: ScratchArray
     words: list[str]
     counts: Ints
     had_text: bool
 
 
-def encode(corpus: Corpus, work: Workspace, tokenizer: Tokenizer | None = None, split: Split | None = None) -> Encoded:
+def encode(
+    corpus: Corpus, work: Workspace, tokenizer: Tokenizer | None = None, split: Split | None = None
+) -> EncodedCorpus:
     """Every token of the corpus, numbered in order of appearance. `split` replaces the tokenizer's own."""
     found = sources.find(corpus, work)
     chosen = tokenizer or corpus.tokenizer
@@ -60,7 +63,7 @@ def encode(corpus: Corpus, work: Workspace, tokenizer: Tokenizer | None = None, 
     if not (had_text or tokenizer or corpus.options.tokenizer):
         chosen = Tokenizer("whitespace")
     summary = sources.summary(found) | {"tokens": int(counts.sum())}
-    return Encoded(Stream(parts, numberings), list(numbers), counts, chosen, summary)
+    return EncodedCorpus(Stream(parts, numberings), list(numbers), counts, chosen, summary)
 
 
 def _encode_sources(

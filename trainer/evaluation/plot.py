@@ -18,20 +18,16 @@ FOLLOW_THE_CORPUS = {"epochs", "sample", "learning_rate"}
 
 
 def check(path: Path) -> None:
+    """Fail now, before any model is scored, if the picture could not be drawn or saved."""
     import_extra("matplotlib", "plot")
     if path.suffix.lower() not in (".png", ".svg", ".pdf") or not path.parent.is_dir():
         raise InvalidInput(f"--plot needs a .png, .svg or .pdf file in a folder that exists, not {path}.")
 
 
 def plot(models: Sequence[Model], scores: Sequence[Score], path: Path) -> None:
-    """`scores` are as `evaluate` returns them: for each file, one for each model."""
+    """Save the picture. `scores` are as `evaluate` returns them: for each file, one for each model."""
     tests = [scores[at : at + len(models)] for at in range(0, len(scores), len(models))]
-    varying = {
-        name: values
-        for name, values in differences([settings_of(model) for model in models]).items()
-        if name not in INCIDENTAL and all(type(value) in (int, float) for value in values)
-    }
-    varying = {name: values for name, values in varying.items() if name not in FOLLOW_THE_CORPUS} or varying
+    varying = _varying_settings(models)
     sectioned = [test for test in tests if test[0].sections]
     panels = len(sectioned) + max(len(varying), 1)
     with import_extra("matplotlib", "plot").rc_context({"text.parse_math": False}):
@@ -39,7 +35,8 @@ def plot(models: Sequence[Model], scores: Sequence[Score], path: Path) -> None:
         axes = iter(figure.subplots(panels, squeeze=False).flat)
         for test in sectioned:
             heights = [[section["score"] for section in score.sections] for score in test]
-            _bars(next(axes), test[0].file, [section["name"] for section in test[0].sections], models, heights)
+            names = [section["name"] for section in test[0].sections]
+            _bars(next(axes), test[0].file, names, models, heights)
         for name, values in varying.items():
             _lines(next(axes), name, values, tests)
         if not varying:
@@ -47,6 +44,17 @@ def plot(models: Sequence[Model], scores: Sequence[Score], path: Path) -> None:
             _bars(next(axes), "Scores", [test[0].file for test in tests], models, heights)
         with storage_errors(path):
             figure.savefig(path, dpi=130)
+
+
+def _varying_settings(models: Sequence[Model]) -> dict[str, list[float]]:
+    """The numeric settings in which the models differ. Those that follow the corpus count only if no other does."""
+    numeric = {
+        name: values
+        for name, values in differences([settings_of(model) for model in models]).items()
+        if name not in INCIDENTAL and all(type(value) in (int, float) for value in values)
+    }
+    chosen = {name: values for name, values in numeric.items() if name not in FOLLOW_THE_CORPUS}
+    return chosen or numeric
 
 
 def _bars(axes: Any, title: str, names: list[str], models: Sequence[Model], heights: list[list[Any]]) -> None:

@@ -19,6 +19,8 @@ from trainer.evaluation import files, tasks
 
 @dataclass(frozen=True)
 class Score:
+    """How one model did on one file."""
+
     model: str | None
     version: int | None
     task: str
@@ -28,6 +30,7 @@ class Score:
     """The questions that were scored: those that every compared model covers."""
     total: int
     own_covered: int
+    """The questions that this model covers."""
     sections: list[Record] = field(default_factory=list)
     details: Record = field(default_factory=dict)
 
@@ -45,22 +48,21 @@ class Test:
     attempt: Callable[[Model], tasks.Attempt]
 
     def run(self, models: Sequence[Model]) -> list[Score]:
+        """Each model's score on the questions that they all cover."""
         attempts = [self.attempt(model) for model in models]
         shared = np.all([attempt.covered for attempt in attempts], axis=0)
-        common: Record = {
-            "task": self.task,
-            "file": File.at(self.path).basename,
-            "covered": int(shared.sum()),
-            "total": len(shared),
-        }
         return [
             Score(
-                model.name,
-                model.version,
-                own_covered=int(tried.covered.sum()),
-                **common | tried.score(shared),
+                model=model.name,
+                version=model.version,
+                task=self.task,
+                file=File.at(self.path).basename,
+                covered=int(shared.sum()),
+                total=len(shared),
+                own_covered=int(attempt.covered.sum()),
+                **attempt.score(shared),
             )
-            for model, tried in zip(models, attempts, strict=True)
+            for model, attempt in zip(models, attempts, strict=True)
         ]
 
 
@@ -75,7 +77,13 @@ def evaluate(
     guess: bool = False,
     encoding: str = "utf-8",
 ) -> list[Score]:
-    """A score for each file and model. `top` limits analogies to frequent words; `guess` applies to similarity."""
+    """A score for each file and model. `top` limits analogies to frequent words; `guess` applies to similarity.
+
+        for score in trainer.evaluate([old, new], analogy="questions-words.txt", top=30_000):
+            print(score.model, score.score, score.covered)
+
+    Several models are scored on the questions that they all cover.
+    """
     encoding = check_encoding(encoding)
     if top is not None and top < 1:
         raise InvalidInput(f"--top must be at least 1, not {top}.")
@@ -83,20 +91,18 @@ def evaluate(
     tests += [_similarity(path, encoding, guess) for path in _each(similarity)]
     tests += [_related(path, encoding) for path in _each(related)]
     if classification:
-        train, test = (files.labelled_texts(path, encoding) for path in classification)
-        if not {label for label, _ in train} & {label for label, _ in test}:
-            raise InvalidInput(f"{classification[0]} and {classification[1]} share no label. Write label<TAB>text.")
-        tests.append(Test("classification", classification[1], partial(tasks.classification, train=train, test=test)))
+        tests.append(_classification(*classification, encoding))
     if not tests:
         raise InvalidInput("Name a file with --analogy, --similarity, --related or --classification.")
-    return [score for test in tests for score in test.run([models] if isinstance(models, Model) else models)]
+    compared = [models] if isinstance(models, Model) else models
+    return [score for test in tests for score in test.run(compared)]
 
 
 def read_test(path: Location) -> Test:
     """The test that a file's rows fit: four words, two words and a rating, or two words."""
     readers = {
-        "analogy": lambda: _analogy(path, "utf-8", None),
-        "similarity": lambda: _similarity(path, "utf-8", False),
+        "analogy": lambda: _analogy(path, "utf-8", top=None),
+        "similarity": lambda: _similarity(path, "utf-8", guess=False),
         "related": lambda: _related(path, "utf-8"),
     }
     return readers[files.likely_task(path)]()
@@ -116,3 +122,11 @@ def _similarity(path: Location, encoding: str, guess: bool) -> Test:
 
 def _related(path: Location, encoding: str) -> Test:
     return Test("related", path, partial(tasks.related, pairs=files.related_pairs(path, encoding)))
+
+
+def _classification(train_path: Location, test_path: Location, encoding: str) -> Test:
+    train = files.labelled_texts(train_path, encoding)
+    test = files.labelled_texts(test_path, encoding)
+    if not {label for label, _ in train} & {label for label, _ in test}:
+        raise InvalidInput(f"{train_path} and {test_path} share no label. Write label<TAB>text.")
+    return Test("classification", test_path, partial(tasks.classification, train=train, test=test))

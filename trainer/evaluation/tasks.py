@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,10 @@ from firth.text.tokenizer import fold
 
 @dataclass(frozen=True)
 class Attempt:
+    """One model's answers to the questions of one file."""
+
     covered: Mask
+    """The questions that the model has the words for."""
     score: Callable[[Mask], Record]
     """The score, and any sections or details, over the given questions."""
 
@@ -28,63 +32,74 @@ def _share(right: Mask, among: Mask) -> float | None:
 def analogy(model: Model, sections: dict[str, list[list[str]]], top: int | None) -> Attempt:
     """3CosAdd, exactly, among the `top` words. Other spellings of a word count as that word."""
     questions = [question for members in sections.values() for question in members]
-    rows = {word: model.find(word) for word in {word for question in questions for word in question}}
+    words = {word for question in questions for word in question}
+    rows = {word: model.find(word) for word in words}
     usable = {word for word, row in rows.items() if row is not None and row < (top or len(model))}
     covered = np.array([usable.issuperset(question) for question in questions])
-    asked = [questions[at] for at in np.flatnonzero(covered)]
-    key = cache(str if model.tokenizer.kind == "whitespace" else fold)
-    plain = model.tokenizer.kind != "imported" and not model.tokenizer.keep_case
-    answers = model.analogies([question[:3] for question in asked], 1 if plain else 4, exact=True, top=top)
     right = np.zeros_like(covered)
-    for at, question, found in zip(np.flatnonzero(covered), asked, answers, strict=True):
-        *given, expected = map(key, question)
-        right[at] = expected == next((key(word) for word, _ in found or () if key(word) not in given), None)
-    names = np.repeat(list(sections), [len(members) for members in sections.values()])
+    right[covered] = _answers_are_right(model, list(compress(questions, covered)), top)
+    return Attempt(covered, partial(_analogy_score, sections, right))
 
-    def score(among: Mask) -> Record:
-        def part(chosen: Mask) -> Record:
-            counts = {"covered": int((among & chosen).sum()), "total": int(chosen.sum())}
-            return {"score": _share(right, among & chosen), **counts}
 
-        details: Record = {"overall": float((right & among).mean())}
-        if (syntactic := np.char.startswith(names, "gram")).any():
-            details |= {
-                "semantic": _share(right, among & ~syntactic),
-                "syntactic": _share(right, among & syntactic),
-            }
-        parts = [{"name": name, **part(names == name)} for name in sections]
-        return {"score": _share(right, among), "sections": parts, "details": details}
+def _answers_are_right(model: Model, questions: list[list[str]], top: int | None) -> list[bool]:
+    spelling = cache(fold if model.tokenizer.forgives else str)
+    # The nearest three may all be other spellings of the question's own words.
+    k = 4 if model.tokenizer.keeps_variants else 1
+    answers = model.analogies([question[:3] for question in questions], k, exact=True, top=top)
+    right = []
+    for question, neighbors in zip(questions, answers, strict=True):
+        *given, expected = map(spelling, question)
+        candidates = (spelling(word) for word, _ in neighbors or ())
+        answer = next((word for word in candidates if word not in given), None)
+        right.append(answer == expected)
+    return right
 
-    return Attempt(covered, score)
+
+def _analogy_score(sections: dict[str, list[list[str]]], right: Mask, among: Mask) -> Record:
+    section_of = np.repeat(list(sections), [len(members) for members in sections.values()])
+
+    def section_score(name: str) -> Record:
+        members = section_of == name
+        scored = among & members
+        return {"name": name, "score": _share(right, scored), "covered": int(scored.sum()), "total": int(members.sum())}
+
+    details: Record = {"overall": float((right & among).mean())}
+    syntactic = np.char.startswith(section_of, "gram")
+    if syntactic.any():
+        details["semantic"] = _share(right, among & ~syntactic)
+        details["syntactic"] = _share(right, among & syntactic)
+    return {"score": _share(right, among), "sections": [section_score(name) for name in sections], "details": details}
 
 
 def similarity(model: Model, pairs: list[tuple[str, str, float]], guess: bool) -> Attempt:
     """Spearman's correlation between cosines and ratings."""
-    cosines = np.array(model.similarities([pair[:2] for pair in pairs], guess), float)
-    ratings = np.array([pair[2] for pair in pairs])
-
-    def score(among: Mask) -> Record:
-        ours, theirs = _ranks(cosines[among]), _ranks(ratings[among])
-        varied = len(set(ours)) > 1 and len(set(theirs)) > 1
-        return {"score": float(np.corrcoef(ours, theirs)[0, 1]) if varied else None}
-
-    return Attempt(~np.isnan(cosines), score)
+    cosines = np.array(model.similarities([(left, right) for left, right, _ in pairs], guess=guess), float)
+    ratings = np.array([rating for _, _, rating in pairs])
+    return Attempt(~np.isnan(cosines), lambda among: {"score": _spearman(cosines[among], ratings[among])})
 
 
-def _ranks(values: Floats) -> Floats:
-    """Ties share their mean rank."""
-    _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - (counts - 1) / 2)[inverse]
+def _spearman(cosines: Floats, ratings: Floats) -> float | None:
+    """None if either side has no two different values."""
+    from scipy.stats import spearmanr  # slow to import, so only this task pays for it
+
+    if len(set(cosines)) < 2 or len(set(ratings)) < 2:
+        return None
+    return float(spearmanr(cosines, ratings).statistic)
 
 
 def related(model: Model, pairs: list[tuple[str, str]]) -> Attempt:
     """How often the expected word is among the query's ten neighbours."""
     queries = list({query for query, _ in pairs})
-    found = dict(zip(queries, model.neighbors_of(queries, 10, exact=True), strict=True))
-    rows = [None if found[query] is None else model.find(expected) for query, expected in pairs]
-    near = [dict(found[query] or ()) for query, _ in pairs]
-    hits = np.array([row is not None and model.words[row] in words for row, words in zip(rows, near, strict=True)])
-    return Attempt(np.array([row is not None for row in rows]), lambda among: {"score": _share(hits, among)})
+    neighbors_of = dict(zip(queries, model.neighbors_of(queries, 10, exact=True), strict=True))
+    covered = np.zeros(len(pairs), bool)
+    hits = np.zeros(len(pairs), bool)
+    for at, (query, expected) in enumerate(pairs):
+        neighbors = neighbors_of[query]
+        row = model.find(expected)
+        if neighbors is not None and row is not None:
+            covered[at] = True
+            hits[at] = model.words[row] in dict(neighbors)
+    return Attempt(covered, lambda among: {"score": _share(hits, among)})
 
 
 def classification(model: Model, train: list[tuple[str, str]], test: list[tuple[str, str]]) -> Attempt:
@@ -93,21 +108,30 @@ def classification(model: Model, train: list[tuple[str, str]], test: list[tuple[
     Plain means serve better here than weighted ones, which mute words such as "who" and "not".
     """
     names, labels = np.unique([label for label, _ in (*train, *test)], return_inverse=True)
-    taught, truth = labels[: len(train)], labels[len(train) :]
-    seen, unseen = (model.embed([text for _, text in rows], weighted=False) for rows in (train, test))
-    predicted = _logistic_regression(seen, taught, len(names))(unseen)
+    train_labels, test_labels = np.split(labels, [len(train)])
+    train_vectors = model.embed([text for _, text in train], weighted=False)
+    test_vectors = model.embed([text for _, text in test], weighted=False)
+    predict = _logistic_regression(train_vectors, train_labels, len(names))
+    predicted = predict(test_vectors)
+    commonest_label = np.bincount(train_labels).argmax()
 
     def score(among: Mask) -> Record:
-        ours, theirs = predicted[among], truth[among]
-        f1 = [
-            2 * np.sum((ours == c) & (theirs == c)) / (np.sum(ours == c) + np.sum(theirs == c))
-            for c in {*ours, *theirs}
-        ]
-        majority = _share(truth == np.bincount(taught).argmax(), among)
-        details = {"macro_f1": float(np.mean(f1)) if f1 else None, "majority": majority}
-        return {"score": _share(predicted == truth, among), "details": details}
+        details = {
+            "macro_f1": _macro_f1(predicted[among], test_labels[among]),
+            "majority": _share(test_labels == commonest_label, among),
+        }
+        return {"score": _share(predicted == test_labels, among), "details": details}
 
-    return Attempt(nonzero(unseen), score)
+    return Attempt(nonzero(test_vectors), score)
+
+
+def _macro_f1(predicted: Ints, truth: Ints) -> float | None:
+    scores = []
+    for label in {*predicted, *truth}:
+        claimed = predicted == label
+        actual = truth == label
+        scores.append(2 * np.sum(claimed & actual) / (claimed.sum() + actual.sum()))
+    return float(np.mean(scores)) if scores else None
 
 
 def _logistic_regression(features: Floats, labels: Ints, classes: int) -> Callable[[Floats], Ints]:
@@ -115,20 +139,24 @@ def _logistic_regression(features: Floats, labels: Ints, classes: int) -> Callab
     from scipy.optimize import minimize
     from scipy.special import log_softmax
 
-    mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-6
+    mean = features.mean(axis=0)
+    spread = features.std(axis=0) + 1e-6
 
     def inputs(rows: Floats) -> Floats:
         return np.column_stack([(rows - mean) / spread, np.ones(len(rows))])
 
-    x, right = inputs(features), (np.arange(len(labels)), labels)
+    x = inputs(features)
+    true_cells = (np.arange(len(labels)), labels)
 
-    def loss(flat: Floats) -> tuple[Any, Floats]:
+    def loss_and_gradient(flat: Floats) -> tuple[Any, Floats]:
         weights = flat.reshape(-1, classes)
         logs = log_softmax(x @ weights, axis=1)
         error = np.exp(logs)
-        error[right] -= 1
-        return flat @ flat / 2 - logs[right].sum(), (x.T @ error + weights).ravel()
+        error[true_cells] -= 1
+        return flat @ flat / 2 - logs[true_cells].sum(), (x.T @ error + weights).ravel()
 
+    start = np.zeros(x.shape[1] * classes)
     with threadpool_limits(1):  # the products are too small to share out
-        best = minimize(loss, np.zeros(x.shape[1] * classes), jac=True, method="L-BFGS-B", options={"maxiter": 200})
-    return lambda rows: (inputs(rows) @ best.x.reshape(-1, classes)).argmax(axis=1)
+        best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 200})
+    best_weights = best.x.reshape(-1, classes)
+    return lambda rows: (inputs(rows) @ best_weights).argmax(axis=1)

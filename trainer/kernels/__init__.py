@@ -23,6 +23,7 @@ _OPTIONS = {
 
 
 def kernel(function: Function) -> Function:
+    """Compile a function on its first call, and keep the result on disk."""
     try:
         return njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # there is no folder that the cache may be written to
@@ -35,6 +36,8 @@ def inline(function: Function) -> Function:
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
+    """Explains the pause when the first kernel is compiled."""
+
     said = False
 
     def on_start(self, compiling: Any) -> None:

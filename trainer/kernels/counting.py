@@ -10,9 +10,13 @@ from firth.arrays import Floats, Ints
 from trainer.kernels import inline, kernel
 from trainer.kernels.lanes import prefetch
 
+CELLS, WORDS = range(2)
+"""The places in `unfinished`: the cells and the words of a passage that has not ended yet."""
+
 
 @inline
 def _add(row: Floats, seen: Ints, found: int, column: int, value: float) -> int:
+    """Add to one cell of the row. Returns the new number of cells in `seen`."""
     seen[uint64(found)] = column
     found += row[uint32(column)] == 0
     row[uint32(column)] += value
@@ -21,9 +25,11 @@ def _add(row: Floats, seen: Ints, found: int, column: int, value: float) -> int:
 
 @inline
 def _emit(row: Floats, seen: Ints, found: int, columns: Ints, values: Floats, cells: int) -> int:
+    """Move the row to the output, after its first `cells` cells. Returns the new number of those."""
     for i in range(found):
         column = uint32(seen[i])
-        columns[uint64(cells + i)], values[uint64(cells + i)] = column, row[column]
+        columns[uint64(cells + i)] = column
+        values[uint64(cells + i)] = row[column]
         row[column] = 0
     return cells + found
 
@@ -57,12 +63,14 @@ def count_windows(
     values: Floats,
 ) -> None:
     """For each of `words`, add before[d - 1] for a word d places before it in its document, and so on."""
-    cells, line = 0, ids[None]
+    cells = 0
+    ids_as_matrix = ids[None]
     for i in range(len(words)):
-        found, stop = 0, starts[words[i] + 1]
+        found = 0
+        stop = starts[words[i] + 1]
         for index in range(starts[words[i]], stop):
             at = positions[uint64(index)]
-            prefetch(line, 0, positions[uint64(min(index + 8, stop - 1))])
+            prefetch(ids_as_matrix, 0, positions[uint64(min(index + 8, stop - 1))])
             for distance in range(len(before)):
                 other = ids[uint64(at - distance - 1)]
                 if other < 0:
@@ -73,7 +81,8 @@ def count_windows(
                 if other < 0:
                     break
                 found = _add(row, seen, found, other, after[distance])
-        ends[i + 1] = cells = _emit(row, seen, found, columns, values, cells)
+        cells = _emit(row, seen, found, columns, values, cells)
+        ends[i + 1] = cells
 
 
 @kernel
@@ -94,7 +103,8 @@ def add_matrices(
         for part in range(len(part_ends)):
             for cell in range(part_ends[part, i], part_ends[part, i + 1]):
                 found = _add(row, seen, found, part_columns[uint64(cell)], part_values[uint64(cell)])
-        ends[i + 1] = cells = _emit(row, seen, found, columns, values, cells)
+        cells = _emit(row, seen, found, columns, values, cells)
+        ends[i + 1] = cells
 
 
 @kernel
@@ -112,13 +122,18 @@ def count_passages(
 
     A last row that is not ended stays in `row`, with its cells and words counted in `unfinished`.
     """
-    rows, cells, found, length = 0, 0, unfinished[0], unfinished[1]
+    rows = cells = 0
+    found = unfinished[CELLS]
+    length = unfinished[WORDS]
     for word in ids:
         if word >= 0:
-            found, length = _add(row, seen, found, word, 1.0), length + 1
+            found = _add(row, seen, found, word, 1.0)
+            length += 1
         if found and (word < 0 or length == passage):
             rows += 1
-            ends[rows] = cells = _emit(row, seen, found, columns, values, cells)
+            cells = _emit(row, seen, found, columns, values, cells)
+            ends[rows] = cells
             found = length = 0
-    unfinished[0], unfinished[1] = found, length
+    unfinished[CELLS] = found
+    unfinished[WORDS] = length
     return rows

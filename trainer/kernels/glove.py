@@ -12,6 +12,8 @@ from trainer.kernels.lanes import LANES, load, prefetch, splat, store, total
 
 BIAS, VECTOR_SUM, BIAS_SUM = range(3)
 """The columns of a state array: a word's bias, and the AdaGrad sums of its vector and its bias."""
+LOG_COUNT, WEIGHT = range(2)
+"""The columns of `goals`."""
 
 
 @kernel
@@ -42,24 +44,28 @@ def fit_cells(
             prefetch(contexts, pairs[ahead, 1], d)
             prefetch(words, pairs[ahead, 0], d)
             w, c = load(words, i, d), load(contexts, j, d)
-            dot, word_square, context_square = dot + w * c, word_square + w * w, context_square + c * c
-        miss = total(dot) + word_state[i, BIAS] + context_state[j, BIAS] - goals[cell, 0]
-        error = goals[cell, 1] * miss
+            dot = dot + w * c
+            word_square = word_square + w * w
+            context_square = context_square + c * c
+        miss = total(dot) + word_state[i, BIAS] + context_state[j, BIAS] - goals[cell, LOG_COUNT]
+        error = goals[cell, WEIGHT] * miss
         loss += float32(0.5) * error * miss
-        word_rate, context_rate = (
-            rate / np.sqrt(word_state[i, VECTOR_SUM]),
-            rate / np.sqrt(context_state[j, VECTOR_SUM]),
-        )
-        word_size, context_size = total(word_square), total(context_square)
-        reach = goals[cell, 1] * (word_rate * context_size + context_rate * word_size)
-        damped = error / min(max(reach, float32(1)), float32(10))
-        word_step, context_step = splat(damped * word_rate), splat(damped * context_rate)
+
+        word_rate = rate / np.sqrt(word_state[i, VECTOR_SUM])
+        context_rate = rate / np.sqrt(context_state[j, VECTOR_SUM])
+        word_size = total(word_square)
+        context_size = total(context_square)
+        overshoot = goals[cell, WEIGHT] * (word_rate * context_size + context_rate * word_size)
+        damped = error / min(max(overshoot, float32(1)), float32(10))
+        word_step = splat(damped * word_rate)
+        context_step = splat(damped * context_rate)
         for d in range(0, words.shape[1], LANES):
             w, c = load(words, i, d), load(contexts, j, d)
             store(words, i, d, w - word_step * c)
             store(contexts, j, d, c - context_step * w)
         word_state[i, BIAS] -= bias_rate * error / np.sqrt(word_state[i, BIAS_SUM])
         context_state[j, BIAS] -= bias_rate * error / np.sqrt(context_state[j, BIAS_SUM])
+
         square = error * error
         word_state[i, VECTOR_SUM] += square * per_dimension * context_size
         context_state[j, VECTOR_SUM] += square * per_dimension * word_size

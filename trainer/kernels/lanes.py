@@ -26,7 +26,8 @@ def _lane_count() -> int:
 LANES = _lane_count()
 LINE = 16
 """Floats in a cache line."""
-FLOAT, INT = ir.FloatType(), ir.IntType(32)
+FLOAT = ir.FloatType()
+INT = ir.IntType(32)
 VECTOR = ir.VectorType(FLOAT, LANES)
 
 
@@ -39,7 +40,7 @@ def padded(*shape: int) -> Floats:
 
 
 class Lanes(types.Type):  # type: ignore[misc]
-    pass
+    """The Numba type of one register."""
 
 
 lanes = Lanes("Lanes")
@@ -121,9 +122,18 @@ def _store_totals(_: Any, matrix: Any, row: Any, column: Any, values: Any) -> An
     return types.none(matrix, row, column, values), emit
 
 
-load, store, prefetch, splat, total, store_totals = map(
-    intrinsic, (_load, _save, _prefetch, _splat, _total, _store_totals)
-)
+load = intrinsic(_load)
+"""load(matrix, row, column): a register of the floats from there on."""
+store = intrinsic(_save)
+"""store(matrix, row, column, register)"""
+prefetch = intrinsic(_prefetch)
+"""prefetch(matrix, row, column): start to fetch that cache line."""
+splat = intrinsic(_splat)
+"""splat(value): a register with the value in every lane."""
+total = intrinsic(_total)
+"""total(register): the sum of its lanes."""
+store_totals = intrinsic(_store_totals)
+"""store_totals(matrix, row, column, eight_registers)"""
 
 
 def _define(operation: Any, instruction: str) -> None:

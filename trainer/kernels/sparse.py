@@ -29,7 +29,8 @@ def add_gram(ends: Ints, columns: Ints, values: Floats, x: Floats, out: Floats, 
         for d in range(0, x.shape[1], LANES):
             store(image, 0, d, splat(0))
         for cell in range(ends[row], ends[row + 1]):
-            _add_row(image, 0, x, columns[uint64(cell)], values[uint64(cell)], x, columns[uint64(min(cell + 6, last))])
+            ahead = columns[uint64(min(cell + 6, last))]
+            _add_row(image, 0, x, columns[uint64(cell)], values[uint64(cell)], x, ahead)
         for cell in range(ends[row], ends[row + 1]):
             ahead = columns[uint64(min(cell + 6, last))]
             _add_row(out, columns[uint64(cell)], image, 0, values[uint64(cell)], out, ahead)

@@ -8,7 +8,10 @@ from numba import int64, uint64
 from firth.arrays import Ints
 from trainer.kernels import inline, kernel
 
-SPACE, NEWLINE = 32, 10
+SPACE = ord(" ")
+NEWLINE = ord("\n")
+TAIL, ENTRY = range(2)
+"""The columns of `slots`: a run's last 8 bytes; and its length in the high half, with its number in the low."""
 
 
 @inline
@@ -17,8 +20,8 @@ def _slot(slots: Ints, digest: Any, last: Any, pool: Ints, start: Any, length: A
     slot = (digest ^ digest >> uint64(29)) * uint64(0x9E3779B97F4A7C15) >> uint64(40)
     while True:
         slot = slot + uint64(1) & uint64(len(slots) - 1)
-        entry = slots[slot, 1]
-        same = (slots[slot, 0] == last) & (entry >> uint64(32) == length)
+        entry = slots[slot, ENTRY]
+        same = (slots[slot, TAIL] == last) & (entry >> uint64(32) == length)
         if same and length > 8:
             other = uint64(starts[entry & uint64(0xFFFFFFFF)])
             for i in range(length - uint64(8)):
@@ -42,9 +45,12 @@ def intern(
     bytes read, the numbers written, and how many runs there are now.
     """
     found = uint64(0)
-    start, end, digest, last = uint64(starts[runs]), uint64(starts[runs]), uint64(0), uint64(0)
+    start = end = uint64(starts[runs])
+    digest = last = uint64(0)
     for at in range(len(text)):
-        byte = simplified[uint64(simplified[0, text[uint64(min(at + 1, len(text) - 1))]] == SPACE), text[at]]
+        following = text[uint64(min(at + 1, len(text) - 1))]
+        ends_run = simplified[0, following] == SPACE
+        byte = simplified[uint64(ends_run), text[at]]
         if byte != SPACE:
             pool[end] = byte
             end += uint64(1)
@@ -54,14 +60,17 @@ def intern(
         if end > start:
             length = end - start
             slot = _slot(slots, digest, last, pool, start, length, starts)
-            if not slots[slot, 1]:
-                slots[slot, 0], slots[slot, 1] = last, length << uint64(32) | uint64(runs)
+            if not slots[slot, ENTRY]:
+                slots[slot, TAIL] = last
+                slots[slot, ENTRY] = length << uint64(32) | uint64(runs)
                 pool[end] = NEWLINE
                 runs += 1
-                starts[runs] = start = end + uint64(1)
-            out[found] = slots[slot, 1] & uint64(0xFFFFFFFF)
+                start = end + uint64(1)
+                starts[runs] = start
+            out[found] = slots[slot, ENTRY] & uint64(0xFFFFFFFF)
             found += uint64(1)
-            end, digest, last = start, uint64(0), uint64(0)
+            end = start
+            digest = last = uint64(0)
         if text[at] == NEWLINE:
             out[found] = 0
             found += uint64(1)
@@ -76,7 +85,8 @@ def expand(runs: Ints, starts: Ints, tokens: Ints, counts: Ints) -> Ints:
     size = 0
     for run in runs:
         size += starts[run + 1] - starts[run] - 1 if run else 1
-    ids, size = np.empty(size, np.int32), 0
+    ids = np.empty(size, np.int32)
+    size = 0
     for run in runs:
         if run == 0:
             ids[size] = -1
@@ -95,13 +105,16 @@ def compact(ids: Ints, counts: Ints) -> tuple[int, bool]:
 
     Returns the new length, and whether any two words stand side by side.
     """
-    size, previous, paired = 0, -2, False
+    size = 0
+    previous = -2
+    paired = False
     for word in ids:
         if word >= 0:
             counts[word] += 1
             paired |= previous >= 0
         elif word < -1 or previous == -1:
             continue
-        ids[size] = previous = word
+        ids[size] = word
+        previous = word
         size += 1
     return size, paired

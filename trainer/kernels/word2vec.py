@@ -19,11 +19,17 @@ from trainer.kernels import inline, kernel
 from trainer.kernels.lanes import LANES, LINE, load, prefetch, splat, store, store_totals, total
 
 BLOCK = 4
+CERTAIN = 1 << 24
+"""A chance of 1. Chances are compared with the top 24 bits of the random state."""
+CHANCE, ALIAS = range(2)
+"""The columns of an alias table."""
+FILTER_SIZE = 4096
 Rows = tuple[Any, Any, Any, Any]
 
 
 @inline
 def _next(state: Any) -> Any:
+    """The next state of Knuth's linear congruential generator."""
     return state * uint64(6364136223846793005) + uint64(1442695040888963407)
 
 
@@ -31,28 +37,32 @@ def _next(state: Any) -> Any:
 def subsample(
     ids: Ints, first: int, last: int, keep: Ints, state: Any, margin: int, hot: int, offset: int
 ) -> tuple[Ints, Ints, int, int]:
-    """Keep each word with probability keep[word] / 2²⁴, unless it is then alone in its document.
+    """Keep each word with probability keep[word] / CERTAIN, unless it is then alone in its document.
 
     Returns the rows of the kept words, their documents' numbers, and the range of those that came
     from ids[first:last]. Both arrays have `margin` fillers at each end. The `hot` most frequent
     words point to the thread's own rows, at `offset`.
     """
-    rows, documents = (
-        np.empty(len(ids) + 2 * margin + 1, np.uint32),
-        np.empty(len(ids) + 2 * margin + 1, np.int32),
-    )
-    size = opened = start = stop = margin
+    rows = np.empty(len(ids) + 2 * margin + 1, np.uint32)
+    documents = np.empty(len(rows), np.int32)
+    size = document_start = start = stop = margin
     document = 0
     for at in range(len(ids)):
         word = ids[at]
         if word >= 0:
             state = _next(state)
-            rows[size], documents[size] = word + offset * (word < hot), document
+            rows[size] = word + offset * (word < hot)
+            documents[size] = document
             size += state >> uint64(40) < keep[uint32(word)]
         else:
-            opened = size = size - (size == opened + 1)
-            start, stop, document = min(start, size), min(stop, size), document + 1
-        start, stop = size if at < first else start, size if at < last else stop
+            alone = size == document_start + 1
+            size -= alone
+            document_start = size
+            document += 1
+            start = min(start, size)
+            stop = min(stop, size)
+        start = size if at < first else start
+        stop = size if at < last else stop
     for i in range(margin):
         rows[i] = rows[size + i] = offset * (hot > 0)
         documents[i] = documents[size + i] = -1
@@ -63,19 +73,22 @@ def subsample(
 def alias_table(scaled: Floats) -> Ints:
     """Walker's alias table for probabilities that are scaled to a mean of 1, which it overwrites.
 
-    Row w holds the chance, out of 2²⁴, that a draw of w stands, and the word that replaces it otherwise.
+    Row w holds the chance, out of CERTAIN, that a draw of w stands, and the word that replaces it otherwise.
     """
-    table, large = np.empty((len(scaled), 2), np.uint32), 0
+    table = np.empty((len(scaled), 2), np.uint32)
     for word in range(len(scaled)):
-        table[word, 0], table[word, 1] = 1 << 24, word
+        table[word, CHANCE] = CERTAIN
+        table[word, ALIAS] = word
+    large = 0
     for start in range(len(scaled)):
         small = start
-        while small <= start and scaled[small] < 1 and table[small, 1] == small:
+        while small <= start and scaled[small] < 1 and table[small, ALIAS] == small:
             while large < len(scaled) and scaled[large] < 1:
                 large += 1
             if large == len(scaled):
                 break
-            table[small, 0], table[small, 1] = scaled[small] * (1 << 24), large
+            table[small, CHANCE] = scaled[small] * CERTAIN
+            table[small, ALIAS] = large
             scaled[large] -= 1 - scaled[small]
             small = large
     return table
@@ -88,7 +101,8 @@ def draw_noise(table: Ints, count: int, state: Any, hot: int, offset: int) -> In
     for i in range(count):
         word = (_next(state) >> uint64(32)) * uint64(len(table)) >> uint64(32)
         state = _next(_next(state))
-        chosen = np.int64(word) if state >> uint64(40) < table[word, 0] else np.int64(table[word, 1])
+        stands = state >> uint64(40) < table[word, CHANCE]
+        chosen = np.int64(word) if stands else np.int64(table[word, ALIAS])
         rows[i] = chosen + offset * (chosen < hot)
     return rows
 
@@ -100,9 +114,8 @@ def _weigh_window(documents: Ints, at: int, last: int, window: int, scale: Any, 
     for j in range(BLOCK + 2 * window):
         for i in range(BLOCK):
             distance = abs(j - window - i)
-            paired = (
-                (distance > 0) & (at + i < last) & (documents[uint64(at - window + j)] == documents[uint64(at + i)])
-            )
+            same_document = documents[uint64(at - window + j)] == documents[uint64(at + i)]
+            paired = (distance > 0) & (at + i < last) & same_document
             weights[uint64(j * BLOCK + i)] = step * float32(max(window + 1 - distance, 0) * paired)
 
 
@@ -115,9 +128,9 @@ def _weigh_noise(targets: Ints, span: int, negative: int, weights: Floats, stale
     """
     clash = False
     for j in range(span):
-        seen[targets[j] & uint32(4095)] = at
+        seen[targets[j] & uint32(FILTER_SIZE - 1)] = at
     for n in range(span, len(targets)):
-        suspect = seen[targets[uint64(n)] & uint32(4095)] == at
+        suspect = seen[targets[uint64(n)] & uint32(FILTER_SIZE - 1)] == at
         if suspect or (stale and (n == span or clash)):
             for i in range(BLOCK):
                 weight = float32(0)
@@ -172,21 +185,18 @@ def _learn(
     `upcoming` output rows are prefetched inside the arithmetic, where it does not stall.
     """
     r0, r1, r2, r3 = rows
+    # Score the inputs x against two targets, y and z, at a time.
     for pair in range(len(targets) >> 1):
         s, t = targets[2 * pair], targets[2 * pair + 1]
         a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = splat(0)
         for d in range(0, inputs.shape[1], LANES):
             y, z = load(outputs, s, d), load(outputs, t, d)
-            x0, x1, x2, x3 = (
-                load(inputs, r0, d),
-                load(inputs, r1, d),
-                load(inputs, r2, d),
-                load(inputs, r3, d),
-            )
+            x0, x1, x2, x3 = load(inputs, r0, d), load(inputs, r1, d), load(inputs, r2, d), load(inputs, r3, d)
             a0, a1, a2, a3 = a0 + x0 * y, a1 + x1 * y, a2 + x2 * y, a3 + x3 * y
             b0, b1, b2, b3 = b0 + x0 * z, b1 + x1 * z, b2 + x2 * z, b3 + x3 * z
         store_totals(gradient, 0, 2 * pair * BLOCK, (a0, a1, a2, a3, b0, b1, b2, b3))
     loss = _gradients(gradient, weights, signs)
+    # Move each target y by its gradients g, and gather the inputs' steps in e.
     for d in range(0, inputs.shape[1], LANES):
         x0, x1, x2, x3 = load(inputs, r0, d), load(inputs, r1, d), load(inputs, r2, d), load(inputs, r3, d)
         e0 = e1 = e2 = e3 = splat(0)
@@ -218,7 +228,8 @@ def _gather(
     ahead: int,
 ) -> None:
     """List this block's true and noise targets and the next one's new ones, and prefetch its new inputs."""
-    shared, fresh = len(targets) - span, len(upcoming) - BLOCK
+    shared = len(targets) - span
+    fresh = len(upcoming) - BLOCK
     for j in range(span):
         targets[j] = words[uint64(start + j)]
     for j in range(shared):
@@ -259,13 +270,16 @@ def skip_gram(
     `signs` is 1 for each true pair of a block and then -1 for each noise pair. From one block
     to the next, the oldest `fresh` noise words are replaced.
     """
-    span, count = BLOCK + 2 * window, len(signs) // BLOCK
-    targets, upcoming = np.empty(count, np.uint32), np.empty(BLOCK + fresh, np.uint32)
-    weights, gradient = np.empty(len(signs), np.float32), np.empty((1, len(signs)), np.float32)
-    seen, stale = np.empty(4096, np.uint32), True
-    loss = weight = 0.0
+    span = BLOCK + 2 * window
+    targets = np.empty(len(signs) // BLOCK, np.uint32)
+    upcoming = np.empty(BLOCK + fresh, np.uint32)
+    weights = np.empty(len(signs), np.float32)
+    gradient = np.empty((1, len(signs)), np.float32)
+    seen = np.empty(FILTER_SIZE, np.uint32)
     for i in range(len(seen)):
         seen[i] = 0
+    stale = True  # whether the weights differ from those of a block in the middle of a document
+    loss = weight = 0.0
     for at in range(first, last, BLOCK):
         _gather(words, at - window, span, noise, (at - first) // BLOCK, targets, upcoming, inputs, at + BLOCK)
         edge = documents[at - window] != documents[at + BLOCK + window - 1] or at + BLOCK > last
@@ -297,15 +311,21 @@ def cbow(
 
     As in word2vec, each context word takes the mean's whole step, times its weight.
     """
-    span, count, width = BLOCK + 2 * window, len(signs) // BLOCK, inputs.shape[1]
-    targets, upcoming = np.empty(count, np.uint32), np.empty(BLOCK + fresh, np.uint32)
-    weights, gradient = np.empty(len(signs), np.float32), np.empty((1, len(signs)), np.float32)
-    hidden, error = np.empty((BLOCK, width), np.float32), np.empty((BLOCK, width), np.float32)
-    share, mean = np.empty(span * BLOCK, np.float32), np.empty(BLOCK, np.float32)
-    seen, stale = np.empty(4096, np.uint32), True
-    loss = weight = 0.0
+    span = BLOCK + 2 * window
+    width = inputs.shape[1]
+    targets = np.empty(len(signs) // BLOCK, np.uint32)
+    upcoming = np.empty(BLOCK + fresh, np.uint32)
+    weights = np.empty(len(signs), np.float32)
+    gradient = np.empty((1, len(signs)), np.float32)
+    hidden = np.empty((BLOCK, width), np.float32)  # each word's mean context
+    error = np.empty((BLOCK, width), np.float32)  # the step for that mean
+    share = np.empty(span * BLOCK, np.float32)  # each context word's weight
+    normaliser = np.empty(BLOCK, np.float32)
+    seen = np.empty(FILTER_SIZE, np.uint32)
     for i in range(len(seen)):
         seen[i] = 0
+    stale = True  # whether the weights differ from those of a block in the middle of a document
+    loss = weight = 0.0
     for at in range(first, last, BLOCK):
         _gather(words, at, BLOCK, noise, (at - first) // BLOCK, targets, upcoming, inputs, at + BLOCK + window)
         edge = documents[at - window] != documents[at + BLOCK + window - 1] or at + BLOCK > last
@@ -315,7 +335,7 @@ def cbow(
                 context = float32(0)
                 for j in range(span):
                     context += share[j * BLOCK + i]
-                mean[i] = 1 / context if context else 0
+                normaliser[i] = 1 / context if context else 0
                 for j in range(BLOCK):
                     weights[j * BLOCK + i] = rate if context and i == j else 0
         stale = _weigh_noise(targets, BLOCK, negative, weights, stale or edge, seen, at) or edge
@@ -326,7 +346,7 @@ def cbow(
                 h0, h1 = h0 + splat(share[j * BLOCK]) * x, h1 + splat(share[j * BLOCK + 1]) * x
                 h2, h3 = h2 + splat(share[j * BLOCK + 2]) * x, h3 + splat(share[j * BLOCK + 3]) * x
             for i, h in enumerate((h0, h1, h2, h3)):
-                store(hidden, i, d, h * splat(mean[i]))
+                store(hidden, i, d, h * splat(normaliser[i]))
                 store(error, i, d, splat(0))
         loss += _learn(hidden, (0, 1, 2, 3), outputs, targets, weights, signs, gradient, error, upcoming)
         weight += _sum(weights, BLOCK * BLOCK)
@@ -358,7 +378,8 @@ def exchange(matrix: Floats, offset: int, before: Floats, sums: Floats, squares:
     `before` holds its rows as they were last copied. sums[0] and squares[0] are the running Σδ and Σ‖δ‖²
     of all threads, and sums[thread] and squares[thread] are what they were at that time.
     """
-    everyone, mine = sums[0], sums[thread]
+    everyone = sums[0]
+    mine = sums[thread]
     for row in range(len(before)):
         separate = together = splat(0)
         for d in range(0, matrix.shape[1], LANES):
@@ -367,7 +388,8 @@ def exchange(matrix: Floats, offset: int, before: Floats, sums: Floats, squares:
             since = running - load(mine, row, d)
             store(everyone, row, d, running)
             store(mine, row, d, running)
-            separate, together = separate + change * change, together + since * since
+            separate = separate + change * change
+            together = together + since * since
         squares[0, row] += total(separate)
         share = splat(trust(squares[0, row] - squares[thread, row], total(together)))
         squares[thread, row] = squares[0, row]

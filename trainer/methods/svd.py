@@ -8,68 +8,87 @@ from scipy.linalg import lapack
 from threadpoolctl import threadpool_limits
 
 from firth.arrays import Floats, row_blocks
-from trainer.corpus.cooccurrence import Cells
+from trainer.corpus.sparse_rows import StoredRows
 from trainer.kernels.lanes import padded
 from trainer.kernels.sparse import add_gram
-from trainer.runtime.scratch import Saved
-from trainer.runtime.workspace import Progress, Workspace
+from trainer.runtime.progress import Progress
+from trainer.runtime.workspace import Workspace
+
+MOST_BYTES = 1 << 30
+"""The memory that the threads' sums may take together."""
 
 
 class Gram:
     """x → Mᵀ M x, where M is the shards' rows. Each thread sums its own shards into its own matrix."""
 
-    def __init__(self, shards: Sequence[Sequence[Saved]], like: Floats, work: Workspace) -> None:
-        self._shards, self._pool = shards, work.pool
-        threads = max(min(work.cores, len(shards), (1 << 30) // like.nbytes), 1)
-        self._sums = padded(threads, *like.shape)
+    def __init__(self, shards: Sequence[StoredRows], like: Floats, work: Workspace) -> None:
+        self._shards = shards
+        self._pool = work.pool
+        self._threads = max(min(work.cores, len(shards), MOST_BYTES // like.nbytes), 1)
+        self._sums = padded(self._threads, *like.shape)
 
     def __call__(self, x: Floats) -> Floats:
         """The result is overwritten by the next call."""
 
         def add_share(thread: int) -> None:
             self._sums[thread] = 0
-            for saved in self._shards[thread :: len(self._sums)]:
-                add_gram(*Cells.load(saved), x, self._sums[thread], padded(1, x.shape[1]))
+            for shard in self._shards[thread :: self._threads]:
+                add_gram(*shard.load(), x, self._sums[thread], padded(1, x.shape[1]))
 
-        list(self._pool.map(add_share, range(len(self._sums))))
-        for other in self._sums[1:]:
-            self._sums[0] += other
-        return self._sums[0]
+        list(self._pool.map(add_share, range(self._threads)))
+        total, *others = self._sums
+        for other in others:
+            total += other
+        return total
 
 
 def truncated_svd(
-    shards: Sequence[Sequence[Saved]], columns: int, rank: int, seed: int, work: Workspace
+    shards: Sequence[StoredRows], columns: int, rank: int, seed: int, work: Workspace
 ) -> tuple[Floats, Floats]:
     """The first `rank` right singular vectors, as columns, and their singular values."""
-    small = max(sum(saved[1].shape[0] for saved in shards), 10 * columns) * rank < 2e7
-    passes, basis = 20 if small else 5, padded(columns, 2 * rank + 10 if small else rank + 10)
-    gram = Gram(shards, basis, work)
+    cells = sum(shard.cell_count for shard in shards)
+    small = max(cells, 10 * columns) * rank < 2e7
+    passes = 20 if small else 5
+    basis = padded(columns, 2 * rank + 10 if small else rank + 10)
     np.random.default_rng(seed).random(dtype=np.float32, out=basis)
     basis -= 0.5
+    gram = Gram(shards, basis, work)
     # BLAS threads would go on spinning beside the sparse product, so its work is shared out here too.
     with threadpool_limits(1):
         for done in range(passes - 1):
             work.report(Progress("Factorising", done, passes))
             image = gram(basis)
             _multiply(image, _orthonormaliser(_inner(image, image, work)), basis, work)
-        # Nyström: with Y = Mᵀ M Q, the matrix F = Y (Qᵀ Y)^-½ has F Fᵀ ≈ Mᵀ M, which gains half a pass.
-        image = gram(basis)
-        values, axes = _spectrum(_inner(basis, image, work))
-        whiten = axes * _inverse_root(values)
-        squares, axes = _spectrum(whiten.T @ _inner(image, image, work) @ whiten)
-        _multiply(image, whiten @ axes * _inverse_root(squares), basis, work)
+        squared_values = _last_pass(gram, basis, work)
     work.report(Progress("Factorising", passes, passes))
     vectors = basis[:, :rank]
-    return vectors * np.where(vectors.sum(axis=0) < 0, np.float32(-1), np.float32(1)), np.sqrt(squares[:rank])
+    signs = np.where(vectors.sum(axis=0) < 0, np.float32(-1), np.float32(1))
+    return vectors * signs, np.sqrt(squared_values[:rank])
+
+
+def _last_pass(gram: Gram, basis: Floats, work: Workspace) -> Floats:
+    """Overwrite the basis Q with the singular vectors, and return the squares of the singular values.
+
+    Nyström: with Y = Mᵀ M Q, the matrix F = Y (Qᵀ Y)^-½ has F Fᵀ ≈ Mᵀ M, which gains half a pass.
+    """
+    image = gram(basis)
+    values, axes = _spectrum(_inner(basis, image, work))
+    whiten = axes * _inverse_root(values)
+    squares, axes = _spectrum(whiten.T @ _inner(image, image, work) @ whiten)
+    _multiply(image, whiten @ axes * _inverse_root(squares), basis, work)
+    return squares
 
 
 def _orthonormaliser(gram: Floats) -> Floats:
     """R⁻¹ of a Cholesky QR. The shift lets it pass over directions that the matrix lacks."""
     shifted = gram + (1e-13 * gram.trace() + 1e-30) * np.eye(len(gram))
-    return lapack.dtrtri(lapack.dpotrf(shifted)[0])[0]
+    triangle, _status = lapack.dpotrf(shifted)
+    inverse, _status = lapack.dtrtri(triangle)
+    return inverse
 
 
 def _spectrum(symmetric: Floats) -> tuple[Floats, Floats]:
+    """The eigenvalues, largest first, and their eigenvectors."""
     values, axes = np.linalg.eigh((symmetric + symmetric.T) / 2)
     return np.maximum(values[::-1], 0), axes[:, ::-1]
 
@@ -84,12 +103,16 @@ def _inner(a: Floats, b: Floats, work: Workspace) -> Floats:
 
     def product(block: slice) -> Floats:
         left = a[block].astype(np.float64)
-        return left.T @ (left if a is b else b[block].astype(np.float64))
+        right = left if a is b else b[block].astype(np.float64)
+        return left.T @ right
 
-    size = min(max(1 << 18, 8 * a.shape[1] ** 2), a.size // work.cores + a.shape[1])
+    width = a.shape[1]
+    efficient_size = max(1 << 18, 8 * width**2)
+    size = min(efficient_size, a.size // work.cores + width)
     return functools.reduce(np.add, work.pool.map(product, row_blocks(a, size)))
 
 
 def _multiply(tall: Floats, small: Floats, out: Floats, work: Workspace) -> None:
+    """out = tall @ small, shared between the threads."""
     small = small.astype(np.float32)
     list(work.pool.map(lambda block: np.matmul(tall[block], small, out=out[block]), row_blocks(tall)))

@@ -32,13 +32,15 @@ class Cluster(Executor):
 
     def worker_threads(self) -> list[int]:
         """Each worker's number of threads. If there is no worker, wait for one."""
-        if threads := self._ask_for_threads():
+        threads = self._ask_for_threads()
+        if threads:
             return threads
         log.warning("The %s has no workers. Waiting up to %g seconds for one.", self._label, DEADLINE)
         give_up = time.monotonic() + DEADLINE
         while time.monotonic() < give_up:
             time.sleep(POLL)
-            if threads := self._ask_for_threads():
+            threads = self._ask_for_threads()
+            if threads:
                 log.info("A worker has joined.")
                 return threads
         raise Unavailable(

@@ -24,11 +24,15 @@ class Scratch:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self.is_local = folder.is_local
-        self.stopped = False
+        self._stopped = False
+
+    def stop(self) -> None:
+        """Make every later read or write fail, which ends the tasks that still run."""
+        self._stopped = True
 
     def check(self) -> None:
         """Tasks pass through here often, so this is how an interrupt reaches them."""
-        if self.stopped:
+        if self._stopped:
             raise CancelledError
 
     @contextmanager
@@ -37,7 +41,7 @@ class Scratch:
         with self.folder.create(name, durable=False) as file:
             yield ArrayWriter(self, name, file)
 
-    def save(self, name: str, *arrays: NDArray[Any]) -> list["Saved"]:
+    def save(self, name: str, *arrays: NDArray[Any]) -> list["ScratchArray"]:
         """Write arrays to one new file."""
         with self.writer(name) as writer:
             return [writer.add(array) for array in arrays]
@@ -52,7 +56,7 @@ class Scratch:
 
 
 @dataclass(frozen=True)
-class Saved:
+class ScratchArray:
     """An array in a scratch file. Tasks pass these around, never the data."""
 
     scratch: Scratch
@@ -78,18 +82,18 @@ class ArrayWriter:
         self._file = file
         self._offset = 0
 
-    def add(self, array: NDArray[Any]) -> Saved:
+    def add(self, array: NDArray[Any]) -> ScratchArray:
         """Append an array. It can be loaded once the file is closed."""
         self._scratch.check()
         self._file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
-        saved = Saved(self._scratch, self._name, self._offset, array.dtype.str, array.shape)
+        stored = ScratchArray(self._scratch, self._name, self._offset, array.dtype.str, array.shape)
         self._offset += array.nbytes
-        return saved
+        return stored
 
 
-def discard(arrays: Iterable[Saved]) -> None:
+def discard(arrays: Iterable[ScratchArray]) -> None:
     """Delete the files that hold these arrays."""
-    for name, scratch in {saved.name: saved.scratch for saved in arrays}.items():
+    for name, scratch in {array.name: array.scratch for array in arrays}.items():
         scratch.folder.remove(name)
 
 
@@ -99,7 +103,7 @@ def fresh_name(kind: str) -> str:
 
 
 @contextmanager
-def scratch_space(parent: Location | None, shared: bool) -> Iterator[Scratch]:
+def scratch_space(parent: Location | None, *, shared: bool) -> Iterator[Scratch]:
     """Lend an empty space in `parent`, or in the system's temporary folder. Unless `shared`, it is private."""
     with ExitStack() as stack:
         if shared or (parent and is_url(parent)):

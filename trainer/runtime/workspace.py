@@ -1,4 +1,4 @@
-"""Where a run does its work: scratch files, an executor for shards, local threads, and progress reports."""
+"""Where a run does its work: its scratch files, its threads, and perhaps a cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -12,6 +12,7 @@ from firth.errors import InvalidInput
 from firth.io.locations import Location
 from firth.options import cpu_count
 from trainer.runtime.cluster import Cluster, connect
+from trainer.runtime.progress import Progress, Report
 from trainer.runtime.scratch import Scratch, scratch_space
 
 Item = TypeVar("Item")
@@ -22,22 +23,9 @@ TASKS_PER_THREAD = 4
 
 
 @dataclass(frozen=True)
-class Progress:
-    """How far a stage has come. `epoch` and `loss` are set in the report that ends an epoch."""
-
-    stage: str
-    done: int
-    total: int
-    unit: str = ""
-    epoch: int | None = None
-    loss: float | None = None
-
-
-Report = Callable[[Progress], None]
-
-
-@dataclass(frozen=True)
 class Workspace:
+    """What every stage of a run is handed."""
+
     scratch: Scratch
     report: Report
     threads: int
@@ -61,11 +49,12 @@ class Workspace:
         return min(self.threads, cpu_count())
 
     def map(
-        self, stage: str, task: Callable[[Item], Result], items: Sequence[Item], local: bool = False
+        self, stage: str, task: Callable[[Item], Result], items: Sequence[Item], *, local: bool = False
     ) -> Iterator[Result]:
         """The task's result for each item, in order, with progress reported. `local` keeps it off the cluster."""
         self.report(Progress(stage, 0, len(items)))
-        for done, result in enumerate((self.pool if local else self.executor).map(task, items), 1):
+        executor = self.pool if local else self.executor
+        for done, result in enumerate(executor.map(task, items), 1):
             self.report(Progress(stage, done, len(items)))
             yield result
 
@@ -74,6 +63,7 @@ class Workspace:
 def workspace(
     threads: int | None, report: Report | None, scheduler: str | None = None, scratch: Location | None = None
 ) -> Iterator[Workspace]:
+    """Lend a workspace. Leaving it stops every task and deletes the scratch files."""
     if scheduler and not scratch:
         raise InvalidInput("--scheduler needs --scratch: a folder or URL that every worker can reach.")
     threads = threads or cpu_count()
@@ -84,6 +74,6 @@ def workspace(
         pool = ThreadPoolExecutor(cores)
         stack.callback(pool.shutdown, cancel_futures=True)
         cluster = stack.enter_context(connect(scheduler)) if scheduler else None
-        stack.callback(setattr, files, "stopped", True)
+        stack.callback(files.stop)
         report = report or (lambda progress: None)
         yield Workspace(files, report, threads, pool, cluster)

@@ -6,53 +6,77 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from firth.arrays import Floats, Mask
+from firth.arrays import Floats, Ints, Mask
 from trainer.corpus.cooccurrence import count_windows
-from trainer.corpus.stream import Encoded
+from trainer.corpus.encoded import EncodedCorpus
 from trainer.runtime.scratch import discard
 from trainer.runtime.workspace import Workspace
 
 log = logging.getLogger("firth")
 
-WINDOW, LEAST_COUNT, RIDGE = 5, 5, 1e-3
+WINDOW = 5
+LEAST_COUNT = 5
+RIDGE = 1e-3
 
 
-def place(corpus: Encoded, importance: Floats, new: Mask, matrices: Sequence[Floats], work: Workspace) -> Mask:
+def place(corpus: EncodedCorpus, importance: Floats, new: Mask, matrices: Sequence[Floats], work: Workspace) -> Mask:
     """Fill the `new` rows of each matrix, and return which of them had no known word near them.
 
-    A linear map from a word's mean context to its own row is fitted on known words of the corpus.
+    A linear map from a word's mean context to its own row is fitted on known words of the corpus: the anchors.
     """
-    size = matrices[0].shape[1]
-    anchors = np.flatnonzero(~new & (corpus.counts >= LEAST_COUNT))
-    if len(anchors) < 3 * size:
-        log.warning("There is too little text to fit a map, so new words are placed at their mean context.")
-        anchors = anchors[:0]
-    elif len(anchors) > (most := max(30 * size, 6000)):  # the commonest are slow to count, and unlike new words
-        anchors = anchors[np.linspace(len(anchors) // 50, len(anchors) / 2 + most / 2 - 1, most).astype(int)]
+    anchors = _choose_anchors(corpus.counts, new, dimensions=matrices[0].shape[1])
     words = np.concatenate([anchors, np.flatnonzero(new)])
-    importance = importance * ~new
+    means, total_weights = _mean_contexts(corpus, words, importance * ~new, matrices, work)
+    for mean, matrix in zip(means, matrices, strict=True):
+        of_anchors, of_new_words = np.split(mean, [len(anchors)])
+        if len(anchors):
+            matrix[new] = of_new_words @ _linear_map(of_anchors, matrix[anchors], corpus.counts[anchors])
+        else:
+            matrix[new] = of_new_words
+    unplaced = np.zeros_like(new)
+    unplaced[new] = total_weights[len(anchors) :] == 0
+    return unplaced
 
-    means, mass = np.zeros((len(matrices), len(words), size), np.float32), np.zeros(len(words), np.float32)
-    shards = count_windows(corpus, work, np.ones(WINDOW), np.ones(WINDOW), words, work.cores)
 
-    def average(at: int) -> None:
-        (ends, columns, counts), rows = shards[at].load(), slice(at, None, len(shards))
-        weights = sparse.csr_array((counts * importance.take(columns), columns, ends), (len(ends) - 1, len(new)))
-        mass[rows] = weights.sum(axis=1)
+def _choose_anchors(counts: Ints, new: Mask, dimensions: int) -> Ints:
+    """Known words that the text uses often enough, or none if there are too few to fit a map."""
+    anchors = np.flatnonzero(~new & (counts >= LEAST_COUNT))
+    if len(anchors) < 3 * dimensions:
+        log.warning("There is too little text to fit a map, so new words are placed at their mean context.")
+        return anchors[:0]
+    most = max(30 * dimensions, 6000)
+    if len(anchors) <= most:
+        return anchors
+    first = len(anchors) // 50  # the commonest are slow to count, and unlike new words
+    last = len(anchors) / 2 + most / 2 - 1
+    return anchors[np.linspace(first, last, most).astype(int)]
+
+
+def _mean_contexts(
+    corpus: EncodedCorpus, words: Ints, importance: Floats, matrices: Sequence[Floats], work: Workspace
+) -> tuple[Floats, Floats]:
+    """In each matrix, the weighted mean of the rows near each of `words`; and each word's total weight."""
+    size, dimensions = matrices[0].shape
+    means = np.zeros((len(matrices), len(words), dimensions), np.float32)
+    total_weights = np.zeros(len(words), np.float32)
+    flat = np.ones(WINDOW)
+    shards = count_windows(corpus, work, before=flat, after=flat, words=words, multiple=work.cores)
+
+    def average(number: int) -> None:
+        counts = shards[number].load()
+        rows = slice(number, None, len(shards))
+        values = counts.values * importance.take(counts.columns)
+        weights = sparse.csr_array((values, counts.columns, counts.ends), (counts.row_count, size))
+        total_weights[rows] = weights.sum(axis=1)
         for mean, matrix in zip(means, matrices, strict=True):
-            mean[rows] = weights @ matrix / np.maximum(mass[rows], 1e-30)[:, None]
-        discard(shards[at].saved)
+            mean[rows] = weights @ matrix / np.maximum(total_weights[rows], 1e-30)[:, None]
+        discard(shards[number].rows)
 
     list(work.map("Placing new words", average, range(len(shards)), local=True))
-    for mean, matrix in zip(means, matrices, strict=True):
-        known, wanted = mean[: len(anchors)], mean[len(anchors) :]
-        matrix[new] = wanted @ _linear_map(known, matrix[anchors], corpus.counts[anchors]) if len(anchors) else wanted
-    stranded = np.zeros_like(new)
-    stranded[new] = mass[len(anchors) :] == 0
-    return stranded
+    return means, total_weights
 
 
-def _linear_map(contexts: Floats, vectors: Floats, counts: np.ndarray) -> Floats:
+def _linear_map(contexts: Floats, vectors: Floats, counts: Ints) -> Floats:
     """Ridge regression, trusting a mean context by the log of its count."""
     weighted = contexts.T * np.log(counts)
     gram = weighted @ contexts

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from threading import Barrier
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from firth import FirthError
 from tests.support import planted, purity, write
 from trainer import LSA, Corpus, GloVe, Word2Vec
 from trainer.kernels import word2vec as kernels
+from trainer.methods import glove
 
 METHODS = {
     "skip-gram": Word2Vec(dimensions=12),
@@ -23,6 +25,12 @@ every_method = pytest.mark.parametrize("settings", METHODS.values(), ids=METHODS
 gradient_methods = pytest.mark.parametrize("settings", list(METHODS.values())[:3], ids=list(METHODS)[:3])
 
 
+@pytest.fixture(autouse=True)
+def _threads_for_few_words(monkeypatch):
+    """GloVe would otherwise train the small vocabularies here on one thread, whatever was asked for."""
+    monkeypatch.setattr(glove, "WORDS_PER_THREAD", 6)
+
+
 @every_method
 @pytest.mark.parametrize("change", [{}, {"threads": 16}, {"threads": 64}, {"subwords": True}], ids=str)
 def test_the_pattern_comes_back(corpus, settings, change):
@@ -33,6 +41,22 @@ def test_the_pattern_comes_back(corpus, settings, change):
 def test_many_threads_on_a_larger_vocabulary(settings):
     corpus = Corpus.from_texts(planted(topics=600, size=15, lines=40_000))
     assert purity(trainer.train(corpus, replace(settings, threads=16, dimensions=32))) > 0.95
+
+
+@pytest.mark.parametrize("threads", [2, 16])
+def test_glove_threads_work_at_once_on_separate_rows(corpus, monkeypatch, threads):
+    turns = [[]]
+    everyone = Barrier(threads, action=lambda: turns.append([]), timeout=30)
+    fit_cells = glove.fit_cells
+
+    def watched(pairs, goals, words, word_state, contexts, context_state, **rates):
+        turns[-1].extend([words.ctypes.data, contexts.ctypes.data])
+        everyone.wait()
+        return fit_cells(pairs, goals, words, word_state, contexts, context_state, **rates)
+
+    monkeypatch.setattr(glove, "fit_cells", watched)
+    trainer.train(corpus, GloVe(dimensions=12, epochs=2, threads=threads))
+    assert [len(set(blocks)) for blocks in turns[:-1]] == [2 * threads] * (2 * threads)
 
 
 def test_many_threads_keep_frequent_words_steady():
@@ -63,7 +87,7 @@ def test_one_long_line_is_trained_to_its_end(settings):
 
 
 @pytest.mark.parametrize("architecture", ["skip-gram", "cbow"])
-@pytest.mark.parametrize("threads", [1, 4])
+@pytest.mark.parametrize("threads", [1, 2, 4])
 @pytest.mark.parametrize(
     ("shape", "options"),
     [

@@ -12,55 +12,11 @@ import numpy as np
 
 from firth.arrays import Floats, Ints
 from firth.errors import Diverged
-from trainer.corpus.stream import Stream
 from trainer.kernels import word2vec as kernels
 from trainer.kernels.lanes import padded
 from trainer.kernels.word2vec import BLOCK
-
-HOT = 512
-"""Two threads would fight over the rows of this many frequent words, so each works on copies of them.
-
-More threads share every row. Each would merge a copy that many others had overtaken, and those
-late corrections make the frequent rows swing.
-"""
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Everything about a run but the matrices. A job is one stretch of the corpus in one epoch."""
-
-    stream: Stream
-    keep: Ints
-    noise: Ints
-    cbow: bool
-    window: int
-    negative: int
-    shared: int
-    """Noise words in a block, of which `fresh` are new."""
-    fresh: int
-    rate: float
-    epochs: int
-    seed: int
-    step: int
-    """Ids between two merges of a thread's copies."""
-    job: int
-
-    @property
-    def words(self) -> int:
-        """Rows in each matrix."""
-        return len(self.keep)
-
-    @property
-    def per_epoch(self) -> int:
-        """Jobs in one epoch."""
-        return math.ceil(len(self.stream) / self.job)
-
-    @property
-    def jobs(self) -> int:
-        return self.epochs * self.per_epoch
-
-    def order(self, epoch: int) -> Ints:
-        return np.random.default_rng([self.seed, 0, epoch]).permutation(self.per_epoch)
+from trainer.methods.word2vec.copies import HOT, RowCopies
+from trainer.methods.word2vec.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -91,21 +47,21 @@ class Tally:
 
 
 class Descent:
-    """The word and context matrices, with room after their last word for each thread's copies."""
+    """The word and context matrices, and the threads that train them."""
 
     def __init__(self, plan: Plan, dimensions: int, threads: int) -> None:
         self.plan = plan
-        self.size = plan.words
-        self.threads = max(min(threads, plan.per_epoch // 4), 1)
-        self.hot = min(HOT, self.size) if self.threads == 2 else 0
-        self._rows = padded(2, self.size + self.threads * self.hot, dimensions)
-        self.matrices = self._rows[:, : self.size, :dimensions]
+        self.threads = max(min(threads, plan.jobs_per_epoch // 4), 1)
         self.tally = Tally.empty(plan.epochs)
-        self._sums = padded(2, self.threads + 1, self.hot, dimensions)
-        self._squares = np.zeros((2, self.threads + 1, self.hot))
-        self._lock, self._stopped = Lock(), False
-        true = BLOCK if plan.cbow else BLOCK + 2 * plan.window
-        self._signs = np.repeat(np.array([1, -1], np.float32), [true * BLOCK, plan.shared * BLOCK])
+        self._hot = min(HOT, plan.words) if self.threads == 2 else 0  # the rows that each thread copies
+        self._rows = padded(2, plan.words + self.threads * self._hot, dimensions)
+        self.matrices = self._rows[:, : plan.words, :dimensions]
+        self._copies = RowCopies(self._rows, self._hot, self.threads)
+        self._lock = Lock()
+        self._stopped = False
+        self._reach = 8 * plan.window  # ids on each side of a step: enough to fill the window after subsampling
+        true_targets = BLOCK if plan.cbow else BLOCK + 2 * plan.window
+        self._signs = np.repeat(np.array([1, -1], np.float32), [true_targets * BLOCK, plan.shared_noise * BLOCK])
 
     def run(self, jobs: range, watch: Callable[[Tally], None] = lambda tally: None) -> None:
         """Do the jobs, and show `watch` the tally a few times a second."""
@@ -124,47 +80,52 @@ class Descent:
                 self._stopped = True
 
     def _work(self, thread: int, queue: Iterator[int]) -> None:
-        plan, offset = self.plan, self.size + thread * self.hot
-        reach = 8 * plan.window  # enough to fill the window after subsampling
-        before = np.zeros_like(self._sums[:, 0])
-        self._exchange(thread, offset, before)
-        epoch, order = -1, plan.order(0)
+        """One thread's loop: take jobs until there are none."""
+        plan = self.plan
+        self._copies.merge(thread)
+        current_epoch = None
         for job in queue:
-            if job // plan.per_epoch != epoch:
-                order = plan.order(epoch := job // plan.per_epoch)
+            epoch, turn = divmod(job, plan.jobs_per_epoch)
+            if epoch != current_epoch:
+                current_epoch = epoch
+                order = plan.order(epoch)
                 random = np.random.default_rng([plan.seed, 1, job])
-            start = int(order[job % plan.per_epoch]) * plan.job
-            ids = plan.stream.read(start - reach, min(start + plan.job, len(plan.stream)) + reach)
-            rate = np.float32(plan.rate * max(1 - job / plan.jobs, 1e-4))
+            rate = plan.rate_of(job)
             loss = weight = 0.0
-            for at in range(0, len(ids) - 2 * reach, plan.step):
+            for ids in self._steps(stretch=int(order[turn])):
                 if self._stopped:
                     return
-                step = self._step(ids[at : at + plan.step + 2 * reach], reach, offset, rate, random)
-                loss, weight = loss + step[0], weight + step[1]
-                self._exchange(thread, offset, before)
+                step_loss, step_weight = self._learn(thread, ids, rate, random)
+                loss += step_loss
+                weight += step_weight
+                self._copies.merge(thread)
             if not math.isfinite(loss):
                 raise Diverged.during(epoch + 1, plan.rate)
             with self._lock:
                 self.tally.add_job(epoch, loss, weight)
 
-    def _step(
-        self, ids: Ints, reach: int, offset: int, rate: np.float32, random: np.random.Generator
-    ) -> tuple[float, float]:
-        plan, (first_seed, second_seed) = self.plan, random.bit_generator.random_raw(2)
+    def _steps(self, stretch: int) -> Iterator[Ints]:
+        """The ids of each step of one stretch of the corpus, with their context on each side."""
+        plan = self.plan
+        start = stretch * plan.job_length
+        stop = min(start + plan.job_length, len(plan.stream))
+        ids = plan.stream.read(start - self._reach, stop + self._reach)
+        for at in range(0, stop - start, plan.step_length):
+            yield ids[at : at + plan.step_length + 2 * self._reach]
+
+    def _learn(self, thread: int, ids: Ints, rate: np.float32, random: np.random.Generator) -> tuple[float, float]:
+        """Take one step. Returns its loss, and the weight that this is spread over."""
+        plan = self.plan
+        offset = self._copies.offset(thread)
+        sampling_seed, noise_seed = random.bit_generator.random_raw(2)
+        margin = plan.window + 2 * BLOCK
         words, documents, first, last = kernels.subsample(
-            ids, reach, len(ids) - reach, plan.keep, first_seed, plan.window + 2 * BLOCK, self.hot, offset
+            ids, self._reach, len(ids) - self._reach, plan.keep, sampling_seed, margin, self._hot, offset
         )
-        draws = plan.shared + ((last - first) // BLOCK + 1) * plan.fresh
-        noise = kernels.draw_noise(plan.noise, draws, second_seed, self.hot, offset)
+        blocks = (last - first) // BLOCK + 1
+        draws = plan.shared_noise + blocks * plan.fresh_noise
+        noise = kernels.draw_noise(plan.noise_table, draws, noise_seed, self._hot, offset)
         learn = kernels.cbow if plan.cbow else kernels.skip_gram
         inputs, outputs = self._rows
-        shape = plan.window, plan.negative, plan.fresh
+        shape = (plan.window, plan.negative, plan.fresh_noise)
         return learn(words, documents, first, last, noise, inputs, outputs, *shape, rate, self._signs)
-
-    def _exchange(self, thread: int, offset: int, before: Floats) -> None:
-        with self._lock:
-            for side in range(2 if self.hot else 0):
-                kernels.exchange(
-                    self._rows[side], offset, before[side], self._sums[side], self._squares[side], thread + 1
-                )

@@ -9,9 +9,10 @@ import numpy as np
 
 from firth.arrays import Floats, row_blocks, spans
 from trainer.kernels.word2vec import trust
-from trainer.methods.word2vec.descent import Descent, Plan, Tally
+from trainer.methods.word2vec.descent import Descent, Tally
+from trainer.methods.word2vec.plan import Plan
 from trainer.runtime.cluster import Cluster
-from trainer.runtime.scratch import Saved, Scratch, discard
+from trainer.runtime.scratch import Scratch, ScratchArray, discard
 
 ROUNDS = 48
 ROUNDS_PER_WORKER = 5
@@ -22,11 +23,11 @@ class Share(NamedTuple):
     """Some rows of the word and context matrices, in one scratch file."""
 
     rows: slice
-    word: Saved
-    context: Saved
+    word: ScratchArray
+    context: ScratchArray
 
     @property
-    def matrices(self) -> tuple[Saved, Saved]:
+    def matrices(self) -> tuple[ScratchArray, ScratchArray]:
         """The word matrix and the context matrix."""
         return self.word, self.context
 
@@ -87,31 +88,34 @@ def _load(model: list[Share], matrices: Floats, first: int = 0) -> None:
         if start >= stop:
             continue
         skipped = start - share.rows.start
-        for saved, matrix in zip(share.matrices, matrices[:, start - first : stop - first], strict=True):
+        for stored, matrix in zip(share.matrices, matrices[:, start - first : stop - first], strict=True):
             for block in row_blocks(matrix, BLOCK_SIZE):
-                matrix[block] = saved.load(skipped + block.start, skipped + block.stop)
+                matrix[block] = stored.load(skipped + block.start, skipped + block.stop)
 
 
 def _train(plan: Plan, model: list[Share], cuts: list[slice], threads: int, jobs: range) -> Copy:
-    saved = model[0].word
-    descent = Descent(plan, saved.shape[1], threads)
+    """One worker's part of a round."""
+    scratch = model[0].word.scratch
+    dimensions = model[0].word.shape[1]
+    descent = Descent(plan, dimensions, threads)
     _load(model, descent.matrices)
     descent.run(jobs)
-    return Copy(_save(saved.scratch, f"copy-{jobs.start}", descent.matrices, cuts), descent.tally)
+    return Copy(_save(scratch, f"copy-{jobs.start}", descent.matrices, cuts), descent.tally)
 
 
 def _merge(name: str, model: list[Share], versions: Sequence[Share]) -> Share:
     """One share of the next model, from every copy's version of those rows."""
     rows = versions[0].rows
-    saved = versions[0].word
-    word, context = matrices = np.empty((2, *saved.shape), np.float32)
+    stored = versions[0].word
+    matrices = np.empty((2, *stored.shape), np.float32)
+    word, context = matrices
     _load(model, matrices, rows.start)
     _add_changes(word, [version.word for version in versions])
     _add_changes(context, [version.context for version in versions])
-    return Share(rows, *saved.scratch.save(f"{name}-{rows.start}", word, context))
+    return Share(rows, *stored.scratch.save(f"{name}-{rows.start}", word, context))
 
 
-def _add_changes(matrix: Floats, versions: list[Saved]) -> None:
+def _add_changes(matrix: Floats, versions: list[ScratchArray]) -> None:
     """Add what each version changed, damped where the changes agree."""
     for block in row_blocks(matrix, BLOCK_SIZE):
         rows = matrix[block]

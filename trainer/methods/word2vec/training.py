@@ -1,61 +1,72 @@
-"""word2vec: choose what was left open, run the descent here or on a cluster, and centre the vectors."""
+"""word2vec: start or resume the descent, run it here or on a cluster, and centre the vectors."""
 
-import logging
-import math
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from firth.arrays import Floats, Ints, row_blocks
+from firth.arrays import Floats, row_blocks
 from firth.errors import Diverged
 from firth.model import TrainingState
-from trainer.corpus.stream import Encoded, Stream, default_epochs, default_sample, keep_probabilities
-from trainer.kernels.word2vec import BLOCK, alias_table
-from trainer.methods.fit import Fit, output
-from trainer.methods.word2vec.descent import Descent, Plan, Tally
+from trainer.corpus.encoded import EncodedCorpus
+from trainer.methods.fit import Checkpoint, Fit, output_vectors
+from trainer.methods.word2vec.descent import Descent, Tally
+from trainer.methods.word2vec.plan import make_plan
 from trainer.methods.word2vec.rounds import run_on_workers
-from trainer.runtime.workspace import Progress, Workspace
-from trainer.settings import Word2Vec
-
-log = logging.getLogger("firth")
-
-RATES = {"skip-gram": 0.06, "cbow": 0.1}
+from trainer.runtime.progress import Progress
+from trainer.runtime.workspace import Workspace
+from trainer.settings import Update, Word2Vec
 
 
-class Start(NamedTuple):
-    """Where an update starts from.
+def fit(corpus: EncodedCorpus, settings: Word2Vec, work: Workspace) -> Fit:
+    """Train from random word vectors, and context vectors of zero."""
+    descent = _new_descent(corpus, settings, work)
+    word, _context = descent.matrices
+    random = np.random.default_rng(settings.seed)
+    scale = min(8, settings.dimensions**0.5) / settings.dimensions
+    for block in row_blocks(word):
+        word[block] = (random.random(word[block].shape, np.float32) - 0.5) * scale
+    loss = _run(descent, work)
+    return _centred(descent, settings, loss)
 
-    Training on new text alone forgets the old. So each row keeps only `novelty` of its change: the
-    share of its word's occurrences that are in the new text.
+
+def resume(corpus: EncodedCorpus, original: Word2Vec, update: Update, start: Checkpoint, work: Workspace) -> Fit:
+    """Go on training, with the original settings except where the update has its own.
+
+    Training on new text alone forgets the old. So each row keeps only a share of its change: its novelty.
     """
+    rate = update.learning_rate or original.learning_rate
+    settings = replace(original, epochs=update.epochs, learning_rate=rate, seed=update.seed)
+    noise = np.random.default_rng(settings.seed).random((start.unplaced.sum(), settings.dimensions)) - 0.5
+    start.state.word[start.unplaced] = noise / settings.dimensions
 
-    state: TrainingState
-    novelty: Floats
-
-
-def fit(corpus: Encoded, settings: Word2Vec, work: Workspace, start: Start | None = None) -> Fit:
-    """Train from random vectors, or go on from `start`."""
-    sample = default_sample(corpus.counts) if settings.sample is None else settings.sample
-    plan = _plan(corpus.stream, corpus.counts, settings, sample)
-    size = settings.dimensions
-    descent = Descent(plan, size, 1 if work.cluster else work.threads)
+    descent = _new_descent(corpus, settings, work)
     word, context = descent.matrices
-    if start:
-        word[:], context[:] = start.state.word, start.state.context
-    else:
-        random = np.random.default_rng(settings.seed)
-        for block in row_blocks(word):
-            word[block] = (random.random(word[block].shape, np.float32) - 0.5) * (min(8, size**0.5) / size)
+    word[:] = start.state.word
+    context[:] = start.state.context
+    loss = _run(descent, work)
+    _scale_change(word, start.state.word, start.novelty)
+    _scale_change(context, start.state.context, start.novelty)
+    return _centred(descent, settings, loss, mean=start.state.mean)
 
+
+def _new_descent(corpus: EncodedCorpus, settings: Word2Vec, work: Workspace) -> Descent:
+    threads = 1 if work.cluster else work.threads
+    return Descent(make_plan(corpus, settings), settings.dimensions, threads)
+
+
+def _run(descent: Descent, work: Workspace) -> list[float]:
+    """Do every job, here or on the cluster, and return each epoch's mean loss."""
+    plan = descent.plan
+    words = plan.epochs * len(plan.stream)
     loss: list[float] = []
 
     def watch(tally: Tally) -> None:
-        words = plan.epochs * len(plan.stream)
         progress = Progress("Training", int(words * tally.jobs.sum() / plan.jobs), words, "words")
-        while len(loss) < plan.epochs and tally.jobs[len(loss)] == plan.per_epoch:
-            loss.append(tally.mean_loss(len(loss)))
-            work.report(replace(progress, epoch=len(loss), loss=loss[-1]))
+        for epoch in range(len(loss), plan.epochs):
+            if tally.jobs[epoch] != plan.jobs_per_epoch:
+                break
+            loss.append(tally.mean_loss(epoch))
+            work.report(replace(progress, epoch=epoch + 1, loss=loss[epoch]))
         work.report(progress)
 
     watch(descent.tally)
@@ -63,52 +74,26 @@ def fit(corpus: Encoded, settings: Word2Vec, work: Workspace, start: Start | Non
         run_on_workers(plan, descent.matrices, work.cluster, work.scratch, watch)
     else:
         descent.run(range(plan.jobs), watch)
-    if start:
-        for matrix, old in ((word, start.state.word), (context, start.state.context)):
-            matrix -= old
-            matrix *= start.novelty[:, None].astype(np.float32)
-            matrix += old
-    vectors = output(word, context, settings.vectors)
-    if not np.isfinite(own_mean := vectors.mean(axis=0, dtype=np.float64)).all():
+    return loss
+
+
+def _scale_change(matrix: Floats, old: Floats, shares: Floats) -> None:
+    """matrix = old + shares · (matrix - old), in place."""
+    matrix -= old
+    matrix *= shares[:, None].astype(np.float32)
+    matrix += old
+
+
+def _centred(descent: Descent, settings: Word2Vec, loss: list[float], mean: Floats | None = None) -> Fit:
+    """The trained vectors less `mean`, which is by default their own."""
+    plan = descent.plan
+    word, context = descent.matrices
+    vectors = output_vectors(word, context, settings.vectors)
+    own_mean = vectors.mean(axis=0, dtype=np.float64)
+    if not np.isfinite(own_mean).all():
         raise Diverged.during(plan.epochs, plan.rate)
-    mean = start.state.mean if start else own_mean.astype(np.float32)
+    if mean is None:
+        mean = own_mean.astype(np.float32)
     vectors -= mean
-    used = replace(settings, epochs=plan.epochs, sample=sample, learning_rate=plan.rate)
+    used = replace(settings, epochs=plan.epochs, sample=plan.sample, learning_rate=plan.rate)
     return Fit(vectors, used, loss, TrainingState(word, context, mean))
-
-
-def _plan(stream: Stream, counts: Ints, settings: Word2Vec, sample: float) -> Plan:
-    cbow, window = settings.architecture == "cbow", settings.window
-    keep = keep_probabilities(counts, sample)
-    noise = counts.astype(np.float64) ** settings.noise_power
-    noise /= noise.sum()
-
-    # Each word meets `load` noise words' worth of weight, spread over the `shared` ones of its block.
-    load = settings.negative * (1 if cbow else window + 1)
-    shared = max(8 if cbow else 14, 2 * math.ceil(load / 4.5))
-    # A block's steps are all taken from the same old values, so one row must not get too many of them.
-    stable = 0.25 / ((load + (window + 1) * cbow) * (1 / shared + noise.max()))
-    # Likewise where the words of a window are all alike, as in a basket, and pull the same way.
-    stable = min(stable, (0.6 if cbow else 0.4) / (window + 1) / max(settings.negative / 5, 1) ** 0.5)
-    rate = min(settings.learning_rate or RATES[settings.architecture], float(f"{stable:.2g}"))
-    if settings.learning_rate and rate < settings.learning_rate:
-        log.warning("The learning rate is lowered to %g, the most that is stable for these settings.", rate)
-
-    # A step is short enough to interrupt, and an epoch has enough of them to shuffle and share out.
-    cost = (BLOCK + 2 * window + shared) * settings.dimensions
-    step = max(min(1 << 16, len(stream) // 64, (1 << 29) // cost), min(512, (1 << 29) // cost), 16)
-    return Plan(
-        stream,
-        keep=(keep * (1 << 24)).astype(np.uint32),
-        noise=alias_table(noise * len(noise)),
-        cbow=cbow,
-        window=window,
-        negative=settings.negative,
-        shared=shared,
-        fresh=max(shared // 2, 8),
-        rate=rate,
-        epochs=settings.epochs or default_epochs(counts, 5),
-        seed=settings.seed,
-        step=step,
-        job=step * (1 if stream.parts[0].scratch.is_local else 8),
-    )

@@ -1,0 +1,130 @@
+"""`Release`: check first, then train, align, evaluate and publish, as the command line does."""
+
+import logging
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import firth
+from firth import checks
+from firth.errors import DamagedArtifact, InvalidInput, UnknownModel
+from firth.io.locations import Location
+from firth.manifest import Record
+from firth.model import Model
+from firth.store.publishing import Publication
+from firth.store.references import check_name
+from firth.store.store import Store
+from trainer.corpus.corpus import Corpus, Paths
+from trainer.evaluation.run import read_test
+from trainer.runtime.progress import Report
+from trainer.settings import Aligning, Method, Publishing, Word2Vec
+from trainer.updates.alignment import align
+
+log = logging.getLogger("firth")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Released(Publication):
+    """A publication, with the model's size and the scores that were measured for it."""
+
+    words: int
+    dimensions: int
+    scores: list[Record]
+
+
+class Release:
+    """The next version of the model `name`. The options are `evaluate`, `promote` and `dtype`.
+
+        release = trainer.Release("news", evaluate=["similarity.tsv"])
+        model = release.train("news.txt", trainer.GloVe())
+        release.publish(model).live
+
+    The name, the evaluation files and the store are checked at once, so that a mistake cannot cost a run.
+    """
+
+    def __init__(self, name: str, store: Location | None = None, **options: Any) -> None:
+        self.name = name
+        self.options = Publishing(**options)
+        self.store = Store(store)
+        self._location = store
+        check_name(name)
+        self._tests = [read_test(path) for path in self.options.evaluate]
+        self.store.folder.check_writable()
+
+    def train(
+        self,
+        corpus: Corpus | Paths,
+        settings: Method | None = None,
+        *,
+        align_to: str | None = None,
+        no_align: bool = False,
+        progress: Report | None = None,
+        scheduler: str | None = None,
+        scratch: Location | None = None,
+    ) -> Model:
+        """As `trainer.train`, and then rotate the model onto the live version, if there is one that fits.
+
+        `align_to` names another model, which must fit. Either is loaded before training, so that a
+        store that fails meanwhile cannot cost the run. `model.manifest.alignment` says what was done.
+        """
+        # These load Numba, which a release that only publishes does not need.
+        from trainer.methods.registry import check_settings
+        from trainer.pipeline import train
+
+        settings = settings or Word2Vec()
+        check_settings(settings)
+        aligning = Aligning(align_to=align_to, no_align=no_align)
+        named = self._named_target(aligning.align_to, settings.dimensions) if aligning.align_to else None
+        live = None if named or aligning.no_align else self._live_version()
+
+        model = train(corpus, settings, progress=progress, scheduler=scheduler, scratch=scratch)
+        if named:
+            return _aligned(model, named)
+        return _aligned_if_possible(model, live) if live else model
+
+    def publish(self, model: Model) -> Released:
+        """Record the model's scores in its manifest, and store it as `Store.publish` does. It is not rotated."""
+        if not isinstance(model, Model):
+            raise checks.refusal("model", "a Model", model)
+        scores = self._scores(model)
+        if scores:
+            model = model.replace(manifest=replace(model.manifest, scores=scores))
+        publication = self.store.publish(self.name, model, self.options.promote, self.options.dtype)
+        return Released(**asdict(publication), words=len(model), dimensions=model.dimensions, scores=scores)
+
+    def _named_target(self, reference: str, dimensions: int) -> Model:
+        target = firth.load(reference, self._location)
+        if target.dimensions != dimensions:
+            raise InvalidInput(f"--align-to {reference} has {target.dimensions} dimensions, not {dimensions}.")
+        return target
+
+    def _live_version(self) -> Model | None:
+        try:
+            return self.store.load(self.name)
+        except UnknownModel:
+            return None
+        except DamagedArtifact as error:
+            log.info("Not aligned: %s", error)
+            return None
+
+    def _scores(self, model: Model) -> list[Record]:
+        scores = [score for test in self._tests for score in test.run([model])]
+        for score in scores:
+            value = "no score" if score.score is None else f"{score.score:.4f}"
+            log.info("%s: %s on %s of %s.", score.file, value, f"{score.covered:,}", f"{score.total:,}")
+        return [score.record() for score in scores]
+
+
+def _aligned(model: Model, target: Model) -> Model:
+    model = align(model, target)
+    record = model.manifest.alignment or {}
+    words = f"{record['words']:,}"
+    log.info("Aligned to %s, with a mean cosine of %.2f on %s words.", record["target"], record["fit"], words)
+    return model
+
+
+def _aligned_if_possible(model: Model, target: Model) -> Model:
+    try:
+        return _aligned(model, target)
+    except InvalidInput as error:
+        log.info("Not aligned: %s", error)
+        return model
