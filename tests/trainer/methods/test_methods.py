@@ -46,16 +46,22 @@ def test_many_threads_on_a_larger_vocabulary(settings):
 @pytest.mark.parametrize("threads", [2, 16])
 def test_glove_threads_work_at_once_on_separate_rows(corpus, monkeypatch, threads):
     turns = [[]]
+    losses = []
+    cells = []
     everyone = Barrier(threads, action=lambda: turns.append([]), timeout=30)
     fit_cells = glove.fit_cells
 
     def watched(pairs, goals, words, word_state, contexts, context_state, **rates):
         turns[-1].extend([words.ctypes.data, contexts.ctypes.data])
         everyone.wait()
-        return fit_cells(pairs, goals, words, word_state, contexts, context_state, **rates)
+        loss = fit_cells(pairs, goals, words, word_state, contexts, context_state, **rates)
+        losses.append(loss)
+        cells.append(len(pairs))
+        return loss
 
     monkeypatch.setattr(glove, "fit_cells", watched)
-    trainer.train(corpus, GloVe(dimensions=12, epochs=2, threads=threads))
+    model = trainer.train(corpus, GloVe(dimensions=12, epochs=2, threads=threads))
+    assert np.mean(model.manifest.loss) == pytest.approx(sum(losses) / sum(cells))
     assert [len(set(blocks)) for blocks in turns[:-1]] == [2 * threads] * (2 * threads)
 
 
@@ -136,7 +142,8 @@ def test_loss_is_reported_for_each_epoch_on_any_threads(corpus, settings):
     assert [(report.epoch, report.loss) for report in reports if report.epoch] == list(enumerate(one, 1))
     assert reports[-1].done == reports[-1].total
     assert one[-1] < one[0]
-    assert two[-1] == pytest.approx(one[-1], rel=0.1)
+    # GloVe fits this corpus almost exactly, and what little loss is left depends on the order of the tiles.
+    assert two[-1] == pytest.approx(one[-1], rel=0.1, abs=one[0] / 100)
 
 
 @pytest.mark.parametrize("threads", [1, 2])
