@@ -1,4 +1,4 @@
-"""Put one worker's app together."""
+"""Put one worker's app together. A request passes through CORS, the gateway, the cache and then FastAPI."""
 
 import asyncio
 import gc
@@ -11,56 +11,73 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Lifespan
 
+from app.http.access_log import AccessLog
+from app.http.cache import Caching
 from app.http.connection import Clients
-from app.http.dispatch import Dispatcher
-from app.http.errors import HANDLERS
+from app.http.error_handlers import HANDLERS
 from app.http.gateway import Gateway
-from app.http.routes import openai, operations, pages, queries
-from app.http.schemas import Error
+from app.http.routes import comparisons, lookups, neighbors, openai, operations, pages
+from app.http.routing import cacheable_methods
 from app.serving.admission import Memory
+from app.serving.dispatcher import Dispatcher
 from app.settings import Settings
 
+ROUTERS = (neighbors.router, comparisons.router, lookups.router, openai.router, operations.router)
 
-def create_app(settings: Settings, copies: Path, open_files: int, strict: bool = True) -> ASGIApp:
+
+def create_app(settings: Settings, copies: Path, open_files: int, *, strict: bool = True) -> ASGIApp:
     """If `strict`, a store that cannot be read or a damaged default model is an error.
 
     `copies` is a folder that the workers share, and `open_files` is how many each may have.
     """
     dispatcher = Dispatcher(settings, copies)
-    dispatcher.catalog.start(strict)
+    dispatcher.catalog.start(strict=strict)
     memory = Memory()
+    clients = Clients(memory, open_files, settings.client_seconds)
+    api = _api(settings, _lifespan(dispatcher, clients))
+    cacheable = cacheable_methods(api.routes)
 
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
-        stop = Event()
-        Thread(target=dispatcher.catalog.watch, args=[stop], daemon=True).start()
-        clients = Clients(memory, open_files, settings.client_seconds)
-        watching = asyncio.create_task(clients.watch())
-        gc.freeze()  # so that a large batch does not make the collector walk every imported module
-        gc.set_threshold(20_000)
-        yield {"clients": clients}
-        watching.cancel()
-        stop.set()
+    app: ASGIApp = api
+    if settings.cache_size:
+        app = Caching(app, dispatcher.catalog, cacheable, settings.cache_size)
+    app = Gateway(app, memory, AccessLog(settings, cacheable), settings)
+    return _with_cors(app, settings.cors_origins)
 
-    errors = {"model": Error, "description": "Every error has this shape."}
+
+def _api(settings: Settings, lifespan: Lifespan[FastAPI]) -> FastAPI:
     api = FastAPI(
         title="Firth",
         summary="Word vectors: neighbours, analogies, similarity and embeddings.",
         version=version("firth"),
         lifespan=lifespan,
         exception_handlers=HANDLERS,
-        responses={"4XX": errors, "503": errors},
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
     )
-    api.state.dispatcher = dispatcher
-    for router in (queries.router, openai.router, operations.router):
-        api.include_router(router)
-    pages.add_to(api, settings.explorer)
-    return _with_cors(Gateway(api, dispatcher.catalog, memory, settings), settings.cors_origins)
+    for router in ROUTERS:
+        api.routes.extend(router.routes)  # `include_router` would have each request matched twice
+    pages.add_to(api, explorer=settings.explorer)
+    return api
+
+
+def _lifespan(dispatcher: Dispatcher, clients: Clients) -> Lifespan[FastAPI]:
+    """Watch the store and the clients while the worker runs, and share both with every request."""
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        stop = Event()
+        Thread(target=dispatcher.catalog.watch, args=[stop], daemon=True).start()
+        watching = asyncio.create_task(clients.watch())
+        gc.freeze()  # so that a large batch does not make the collector walk every imported module
+        gc.set_threshold(20_000)
+        yield {"dispatcher": dispatcher, "clients": clients}
+        watching.cancel()
+        stop.set()
+
+    return lifespan
 
 
 def _with_cors(app: ASGIApp, listed: str) -> ASGIApp:

@@ -1,10 +1,11 @@
 """The server's settings and limits. Each setting is a flag of `firth serve` and a `FIRTH_*` variable."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Literal
 
 from firth.errors import InvalidInput
 from firth.options import Options, option
+from firth.search.options import SearchOptions
 
 MAX_K = 1000
 MAX_INPUTS = 2048
@@ -13,9 +14,14 @@ MAX_FILTER = 100_000
 MAX_RESULTS = 100_000
 MAX_BODY = 8 << 20
 
+LIST_OPTIONS = [setting.name for setting in fields(SearchOptions) if setting.type == list[str] | None]
+"""The search options that hold words. A request's body can give them; a query string and a flag cannot."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Options):
+    """How `firth serve` runs."""
+
     store: str | None = option(None, "A folder or s3:// URL. Default: ./artifacts.")
     host: str = option("127.0.0.1", "The address to listen on.")
     port: int = option(8000, "The port to listen on.", 0, 65535)
@@ -38,7 +44,8 @@ class Settings(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.api_key is not None and not (self.api_key.strip() and self.api_key.strip().isprintable()):
+        key = (self.api_key or "").strip()
+        if self.api_key is not None and not (key and key.isprintable()):
             raise InvalidInput(
                 "FIRTH_API_KEY (or --api-key) is set, but it is empty or not one line of text. "
                 "Give a key, or unset it to serve without one."

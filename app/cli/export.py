@@ -8,7 +8,8 @@ from typer import Argument, Option
 
 import firth
 from app.cli.flags import JsonFlag, StoreFlag
-from app.cli.output import print_json, printable
+from app.cli.output import print_json
+from app.cli.terminal import printable
 
 commands = typer.Typer()
 

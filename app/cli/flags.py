@@ -18,25 +18,32 @@ NameFlag = Annotated[str, Option("--name", help="The model to publish a version 
 Command = Callable[..., None]
 
 
-def with_settings(variables: bool = False, without: Collection[str] = ()) -> Callable[[Command], Command]:
-    """Turn each parameter that is a settings class into that class's flags, and back again for the call."""
+def with_settings(*, variables: bool = False, without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Turn each parameter that is a settings class into that class's flags, and back again for the call.
+
+    With `variables`, each flag is also read from a `FIRTH_*` variable. The settings in `without` get no flag.
+    """
+
+    def flagged(kind: type[Options]) -> list[Field[Any]]:
+        return [setting for setting in fields(kind) if setting.name not in without]
 
     def decorate(command: Command) -> Command:
-        parameters, groups = [], {}
-        for name, parameter in inspect.signature(command).parameters.items():
-            if isinstance(kind := parameter.annotation, type) and issubclass(kind, Options):
-                groups[name] = kind, [setting for setting in fields(kind) if setting.name not in without]
-                parameters += [_parameter(setting, variables) for setting in groups[name][1]]
-            else:
-                parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
+        own = inspect.signature(command).parameters
+        classes = {name: own[name].annotation for name in own if _is_settings(own[name].annotation)}
 
         @wraps(command)
         def run(**values: Any) -> None:
-            for name, (kind, settings) in groups.items():
-                given = {setting.name: values.pop(setting.name) for setting in settings}
+            for name, kind in classes.items():
+                given = {setting.name: values.pop(setting.name) for setting in flagged(kind)}
                 values[name] = kind(**{key: value for key, value in given.items() if value is not None})
             command(**values)
 
+        parameters = []
+        for name, parameter in own.items():
+            if name in classes:
+                parameters += [_parameter(setting, variables=variables) for setting in flagged(classes[name])]
+            else:
+                parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return run
@@ -44,11 +51,18 @@ def with_settings(variables: bool = False, without: Collection[str] = ()) -> Cal
     return decorate
 
 
-def _parameter(setting: Field[Any], variables: bool) -> inspect.Parameter:
-    name, switch = flag(setting.name), setting.type is bool
-    if setting.type == bool | None or (switch and variables):
-        name += f"/--no-{name[2:]}"
+def _is_settings(annotation: object) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, Options)
+
+
+def _parameter(setting: Field[Any], *, variables: bool) -> inspect.Parameter:
+    """The parameter from which Typer makes a setting's flag."""
+    name = f"-{setting.name}" if len(setting.name) == 1 else flag(setting.name)
+    can_be_turned_off = setting.type == bool | None or (setting.type is bool and variables)
+    if can_be_turned_off:
+        name += f"/--no-{name.removeprefix('--')}"
     variable = f"FIRTH_{setting.name.upper()}" if variables else None
-    annotation = Annotated[setting.type, Option(name, help=setting.metadata["help"], envvar=variable)]  # type: ignore[name-defined]
+    option = Option(name, help=setting.metadata["help"], envvar=variable)
+    annotation = Annotated[setting.type, option]  # type: ignore[name-defined]
     default = None if setting.default == () else setting.default
     return inspect.Parameter(setting.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)

@@ -1,21 +1,25 @@
 """The commands that look after a store: `models`, `promote`, `prune`, `delete` and `verify`."""
 
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 import firth
 from app.cli.flags import JsonFlag, StoreFlag
-from app.cli.output import note, print_json, print_table, printable
+from app.cli.output import print_json, print_table
+from app.cli.terminal import note, printable
 from firth.errors import DamagedArtifact, UnknownModel, listed
+
+if TYPE_CHECKING:
+    from app.payloads.versions import Card, Version
 
 commands = typer.Typer()
 _COLUMNS = ["name", "version", "method", "words", "dimensions", "created"]
 
 
-def _report(json: bool, content: Any, sentence: str) -> None:
+def _report(content: Any, sentence: str, *, json: bool) -> None:
     if json:
         print_json(content)
     else:
@@ -35,33 +39,60 @@ def models(
     json: JsonFlag = False,
 ) -> None:
     """List the live models, or one model's versions and settings."""
-    from app import payloads as answers
-    from firth.store.references import parse_reference
-
     source = _source(store, name)
     if name is None:
-        manifests = []
-        for each in source.names():
-            try:
-                manifests.append(source.manifest(each))
-            except (UnknownModel, DamagedArtifact) as error:
-                note(str(error))
-        listing = answers.models(manifests, source.default())
-        rows = [[*map(model.get, _COLUMNS), "default" * model["default"]] for model in listing["models"]]
-        return print_json(listing) if json else print_table([*_COLUMNS, ""], rows)
-    plain, version = parse_reference(name)
-    versions, live = source.manifests(plain), source.live(plain)
-    card = answers.card(source.manifest(name) if version or live or not versions else versions[-1], versions, live)
+        _print_live_models(source, json=json)
+    elif json:
+        print_json(_card(source, name))
+    else:
+        _print_card(_card(source, name))
+
+
+def _print_live_models(store: "firth.Store", *, json: bool) -> None:
+    from app.payloads.versions import listing
+
+    manifests = []
+    for name in store.names():
+        try:
+            manifests.append(store.manifest(name))
+        except (UnknownModel, DamagedArtifact) as error:
+            note(str(error))
+    live = listing(manifests, store.default())
     if json:
-        return print_json(card)
-    rows = [[*map(each.get, [*_COLUMNS, "parent"]), "live" * (each["version"] == live)] for each in card["versions"]]
+        print_json(live)
+    else:
+        rows = [[*_cells(model), "default" if model["default"] else ""] for model in live["models"]]
+        print_table([*_COLUMNS, ""], rows)
+
+
+def _card(store: "firth.Store", reference: str) -> "Card":
+    """A name that has no live version is described by its newest."""
+    from app.payloads.versions import card
+    from firth.store.references import parse_reference
+
+    name, version = parse_reference(reference)
+    versions = store.manifests(name)
+    live = store.live(name)
+    if versions and not (version or live):
+        return card(versions[-1], versions, live)
+    return card(store.manifest(reference), versions, live)
+
+
+def _print_card(card: "Card") -> None:
+    rows = [
+        [*_cells(version), version["parent"], "live" if version["version"] == card["live"] else ""]
+        for version in card["versions"]
+    ]
     print_table([*_COLUMNS, "parent", ""], rows)
     print()
+    tokens = ("tokens", card["corpus"].get("tokens"))
     settings = [(key, str(value)) for key, value in card["settings"].items() if value is not None]
     scores = [(score["file"], score["score"]) for score in card["scores"]]
-    return print_table(
-        [f"{plain}@{card['version']}", ""], [("tokens", card["corpus"].get("tokens")), *settings, *scores]
-    )
+    print_table([f"{card['name']}@{card['version']}", ""], [tokens, *settings, *scores])
+
+
+def _cells(version: "Version") -> list[object]:
+    return [version.get(column) for column in _COLUMNS]
 
 
 @commands.command()
@@ -73,7 +104,7 @@ def promote(
 ) -> None:
     """Make a version live, or roll back to one. Running servers follow."""
     done = firth.Store(store).promote(model, default)
-    _report(json, asdict(done), f"{done} is live{' and the default' if default else ''}.")
+    _report(asdict(done), f"{done} is live{' and the default' if default else ''}.", json=json)
 
 
 @commands.command()
@@ -84,7 +115,8 @@ def prune(
     json: JsonFlag = False,
 ) -> None:
     """Delete a model's old versions."""
-    _report_removal(json, name, firth.Store(store).prune(name, keep))
+    removed = firth.Store(store).prune(name, keep)
+    _report_removal(name, removed, json=json)
 
 
 @commands.command()
@@ -103,14 +135,15 @@ def delete(
     if doomed and not yes:
         labels = listed([f"{name}@{number}" for number in doomed])
         typer.confirm(printable(f"Delete {labels} from {target} for good?"), abort=True, err=True)
-    _report_removal(json, name, target.delete(model))
+    removed = target.delete(model)
+    _report_removal(name, removed, json=json)
     if target.names() and not target.default():
         note("The store has no default model now. Choose one with: firth promote NAME --default")
 
 
-def _report_removal(json: bool, name: str, removed: list[int]) -> None:
+def _report_removal(name: str, removed: list[int], *, json: bool) -> None:
     labels = ", ".join(f"{name}@{version}" for version in removed)
-    _report(json, {"name": name, "removed": removed}, f"Removed {labels or 'nothing'}.")
+    _report({"name": name, "removed": removed}, f"Removed {labels or 'nothing'}.", json=json)
 
 
 @commands.command()
@@ -121,11 +154,13 @@ def verify(
 ) -> None:
     """Check stored files against their checksums."""
     source = _source(store, models[0] if models else None)
-    if not (problems := source.audit(models or ())):
+    problems = source.audit(models or ())
+    if not problems:
         raise UnknownModel(f"The store {source} holds no models.")
     if json:
         print_json([{"model": model, "ok": not problem, "problem": problem} for model, problem in problems.items()])
     else:
         print_table(["model", "state"], [(model, problem or "ok") for model, problem in problems.items()])
-    if found := [problem for problem in problems.values() if problem]:
-        raise DamagedArtifact(found[0])
+    for problem in problems.values():
+        if problem:
+            raise DamagedArtifact(problem)

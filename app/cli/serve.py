@@ -15,7 +15,7 @@ commands = typer.Typer()
 @with_settings(variables=True)
 def serve(settings: Settings) -> None:
     """Serve the store's live models over HTTP."""
-    from app.serving import supervisor
+    from app import supervisor
 
     if settings.api_key is None:  # Typer takes an empty variable for none, which here would open the server to all
         settings = replace(settings, api_key=os.environ.get("FIRTH_API_KEY"))

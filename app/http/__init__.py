@@ -1,1 +1,1 @@
-"""From a connection to a reply: limits, routes and errors."""
+"""From a connection to a reply: limits, the cache, routes and errors."""

@@ -64,16 +64,20 @@ class Connection(HttpToolsProtocol):
     """uvicorn's own waits for ever for a request to arrive or a reply to be read, and buffers any amount."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        """Start waiting for the first request."""
         super().connection_made(transport)
         self._clients: Clients = self.app_state["clients"]
         self._head_bytes: int | None = None
         """How much has come of a request whose headers are not complete."""
+        self._request_ended = False
+        """Whether the latest data ended a request. It is then not all the next one's head, and does not count."""
         self._held_bytes = 0
         self._unsent_bytes = 0
         self._answering: RequestResponseCycle | None = None
         self._clients.idle.add(self, self._clients.patience)
 
     def connection_lost(self, exc: Exception | None) -> None:
+        """End every wait, and tell the request in progress."""
         self._clients.idle.discard(self)
         self._clients.sending.discard(self)
         self._stop_waiting_to_write()
@@ -84,13 +88,16 @@ class Connection(HttpToolsProtocol):
     # Requests
 
     def data_received(self, data: bytes) -> None:
+        """Parse the data, and refuse a head that goes on too long."""
+        self._request_ended = False
         super().data_received(data)
-        if self._head_bytes is not None:
+        if self._head_bytes is not None and not self._request_ended:
             self._head_bytes += len(data)
             if self._head_bytes > MAX_HEAD and not self.transport.is_closing():
                 self.send_400_response(f"A request's line and headers may be at most {MAX_HEAD >> 10} KiB.")
 
     def on_message_begin(self) -> None:
+        """Start the time that the client has to send this request."""
         if len(self.pipeline) >= MAX_PIPELINED:
             raise OverflowError  # the parser stops, and uvicorn answers 400
         self._head_bytes = 0
@@ -99,12 +106,15 @@ class Connection(HttpToolsProtocol):
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
+        """Stop counting the head."""
         self._head_bytes = None
         super().on_headers_complete()
 
     def on_message_complete(self) -> None:
+        """Stop waiting for this request."""
+        self._request_ended = True
         self._clients.sending.discard(self)
-        self._rest_if_done()
+        self._idle_if_done()
         super().on_message_complete()
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
@@ -114,20 +124,24 @@ class Connection(HttpToolsProtocol):
     # Replies
 
     def on_response_complete(self) -> None:
-        self._rest_if_done()
+        """Start waiting for the next request."""
+        self._idle_if_done()
         super().on_response_complete()
 
-    def _rest_if_done(self) -> None:
+    def _idle_if_done(self) -> None:
         if self.cycle.response_complete and self not in self._clients.sending.deadlines:
             self._clients.idle.add(self, KEEP_ALIVE_SECONDS + 2)
 
     def pause_writing(self) -> None:
-        self._held_bytes = self._unsent_bytes = self.transport.get_write_buffer_size()
+        """The client has stopped reading: count what is unsent, and start its time."""
+        self._held_bytes = self.transport.get_write_buffer_size()
+        self._unsent_bytes = self._held_bytes
         self._clients.memory.unread += self._held_bytes
         self._clients.not_reading.add(self, self._clients.patience)
         super().pause_writing()
 
     def resume_writing(self) -> None:
+        """The client has caught up."""
         self._stop_waiting_to_write()
         super().resume_writing()
 

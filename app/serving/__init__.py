@@ -1,1 +1,1 @@
-"""What a server keeps running: its processes, its models, its threads, its log and its metrics."""
+"""What a worker keeps running, whatever the protocol: its models, its threads, its log and its metrics."""

@@ -23,6 +23,8 @@ SLOT_SECONDS = 0.5
 
 
 class Overloaded(Unavailable):
+    """The worker has no place or no memory for a request."""
+
     code = "overloaded"
 
     def __init__(self) -> None:

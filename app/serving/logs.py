@@ -27,6 +27,7 @@ class _Handler(logging.Handler):
 
 
 def configure(level: str) -> None:
+    """Send Firth's and uvicorn's messages from `level` up to this log, and other libraries' warnings too."""
     logging.basicConfig(format="%(message)s", handlers=[_Handler()], level=logging.WARNING, force=True)
     for name in ("firth", "uvicorn.error"):
         logging.getLogger(name).setLevel(level.upper())

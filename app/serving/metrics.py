@@ -17,6 +17,7 @@ STORE_UP = Gauge("firth_store_up", "0 while the store cannot be read.", multipro
 
 
 def scrape() -> bytes:
+    """The metrics of all workers, in Prometheus's text format."""
     registry = CollectorRegistry()
     MultiProcessCollector(registry)
     return generate_latest(registry)

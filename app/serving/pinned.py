@@ -8,7 +8,7 @@ from firth.manifest import Manifest
 from firth.model import Model
 from firth.store.artifact import serving_files
 
-MOST = 32
+MOST_VERSIONS = 32
 """However small the versions are. Each costs a read of the store at every poll."""
 
 
@@ -48,4 +48,5 @@ class Pinned:
             self._models.pop(model.manifest.label, None)
 
     def _size(self, manifest: Manifest) -> int:
-        return max(sum(manifest.files[name]["size"] for name in serving_files(manifest)), self._limit // MOST)
+        on_disk = sum(manifest.files[name]["size"] for name in serving_files(manifest))
+        return max(on_disk, self._limit // MOST_VERSIONS)

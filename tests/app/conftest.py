@@ -23,3 +23,10 @@ def shelf(tmp_path_factory):
 def api(shelf):
     with serving("--store", shelf) as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def guarded(shelf):
+    """A server that wants a key, and caches nothing."""
+    with serving("--store", shelf, "--cache-size", 0, env={"FIRTH_API_KEY": "s3cret"}) as api:
+        yield api

@@ -1,57 +1,63 @@
 """OpenAI's embeddings API, so that its clients work unchanged."""
 
-from datetime import datetime
+from functools import partial
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request
+from pydantic import Field
 
-from app.http import cost, schemas
-from app.http.dispatch import Dispatcher, respond
-from app.http.replies import Route, reply
-from app.payloads import encoded
-from firth.arrays import nonzero
+from app.http import estimates
+from app.http.answering import dispatcher_of, respond
+from app.http.requests import BATCH, Query
+from app.http.responses import Json
+from app.http.routing import new_router
+from app.payloads.embeddings import Embeddings, OpenAIModel, OpenAIModels, describe, embed
+from app.payloads.words import Encoding
+from firth import Model
 from firth.errors import InvalidInput
-from firth.manifest import Manifest, Record
-from firth.model import Model
 
-router = APIRouter(route_class=Route, tags=["OpenAI"])
+router = new_router("OpenAI")
 
 
-@router.post("/v1/embeddings", response_model=schemas.Embeddings)
-async def embeddings(request: Request, body: schemas.EmbeddingsBody) -> Response:
+class EmbeddingsBody(Query):
+    """Texts to embed. OpenAI's other fields are ignored."""
+
+    input: str | Annotated[list[Any], BATCH] = Field(description="A text, or a list of texts.", examples=["a red car"])
+    encoding_format: Encoding | None = None
+    dimensions: int | None = Field(None, description="If given, it must be the model's.")
+
+    def texts(self) -> list[str]:
+        """The input as a list. OpenAI also takes token ids, which mean nothing to another model."""
+        texts = [self.input] if isinstance(self.input, str) else self.input
+        if not texts or not all(isinstance(text, str) for text in texts):
+            raise InvalidInput(
+                "input must be one or more texts, not token ids. In LangChain, pass check_embedding_ctx_length=False."
+            )
+        return texts
+
+
+@router.post("/v1/embeddings")
+async def embeddings(request: Request, body: EmbeddingsBody) -> Json[Embeddings]:
     """A unit vector for each text. Pin `NAME@N` if you store them."""
-    texts = [body.input] if isinstance(body.input, str) else body.input
-    if not texts or not all(isinstance(text, str) for text in texts):
-        hint = "not token ids. In LangChain, pass check_embedding_ctx_length=False"
-        raise InvalidInput(f"input must be one or more texts, {hint}.")
+    texts = body.texts()
 
-    def embed(model: Model) -> Record:
+    def answer(model: Model) -> Embeddings:
         if body.dimensions not in (None, model.dimensions):
             raise InvalidInput(f"{model.manifest.label} has {model.dimensions} dimensions, not {body.dimensions}.")
-        ids = list(model.reader.read(texts))
-        vectors, encoding, tokens = model.pooler.pool(ids, weighted=True), body.encoding_format or "float", sum(map(len, ids))
-        data = [
-            {"object": "embedding", "index": at, "embedding": encoded(vector, encoding), "empty": not filled}
-            for at, (vector, filled) in enumerate(zip(vectors, nonzero(vectors).tolist(), strict=True))
-        ]
-        usage = {"prompt_tokens": tokens, "total_tokens": tokens}
-        return {"object": "list", "model": model.manifest.label, "data": data, "usage": usage}
+        return embed(model, texts, body.encoding_format or "float")
 
-    return await respond(request, body, embed, lambda model: cost.of_vectors(model, len(texts)))
+    return await respond(request, body, answer, estimate=partial(estimates.for_vectors, count=len(texts)))
 
 
-@router.get("/v1/models", response_model=schemas.OpenAIModels)
-async def openai_models(request: Request) -> Response:
+@router.get("/v1/models")
+async def openai_models(request: Request) -> Json[OpenAIModels]:
     """The live versions, as `NAME@N`."""
-    live = Dispatcher.of(request).catalog.now.models.values()
-    return reply({"object": "list", "data": [_described(model.manifest) for model in live]})
+    live = dispatcher_of(request).catalog.now.models.values()
+    return Json({"object": "list", "data": [describe(model.manifest) for model in live]})
 
 
-@router.get("/v1/models/{name}", response_model=schemas.OpenAIModel)
-async def openai_model(request: Request, name: str) -> Response:
+@router.get("/v1/models/{name}")
+async def openai_model(request: Request, name: str) -> Json[OpenAIModel]:
     """The version that `NAME` or `NAME@3` means."""
-    return reply(_described(await Dispatcher.of(request).manifest(name)))
-
-
-def _described(manifest: Manifest) -> Record:
-    created = int(datetime.fromisoformat(str(manifest.created)).timestamp())
-    return {"id": manifest.label, "object": "model", "created": created, "owned_by": "firth"}
+    manifest = await dispatcher_of(request).manifest(name)
+    return Json(describe(manifest))

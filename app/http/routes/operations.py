@@ -1,46 +1,49 @@
 """What is being served, and whether all is well."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from app import payloads as answers
-from app.http import schemas
-from app.http.dispatch import Dispatcher
-from app.http.replies import reply
+from app.http.answering import dispatcher_of
+from app.http.responses import Json
+from app.http.routing import new_router
+from app.payloads.status import Status
+from app.payloads.versions import Card, Models, card, listing
 from app.serving import metrics
 
-router = APIRouter(tags=["Operations"])
+router = new_router("Operations")
 
 
-@router.get("/models", response_model=schemas.Models)
-async def models(request: Request) -> Response:
+@router.get("/models")
+async def models(request: Request) -> Json[Models]:
     """The live version of each model."""
-    now = Dispatcher.of(request).catalog.now
-    return reply(answers.models((model.manifest for model in now.models.values()), now.default))
+    now = dispatcher_of(request).catalog.now
+    manifests = [model.manifest for model in now.models.values()]
+    return Json(listing(manifests, now.default))
 
 
-@router.get("/models/{name}", response_model=schemas.Card)
-async def model_card(request: Request, name: str) -> Response:
+@router.get("/models/{name}")
+async def model_card(request: Request, name: str) -> Json[Card]:
     """The settings, scores and versions of `NAME` or `NAME@3`."""
-    dispatcher = Dispatcher.of(request)
+    dispatcher = dispatcher_of(request)
     manifest = await dispatcher.manifest(name)
-    versions = await dispatcher.history(str(manifest.name))
-    live = dispatcher.catalog.now.models.get(str(manifest.name))
-    return reply(answers.card(manifest, versions or [manifest], live.version if live else None))
+    model_name = str(manifest.name)
+    versions = await dispatcher.history(model_name)
+    live = dispatcher.catalog.now.models.get(model_name)
+    return Json(card(manifest, versions or [manifest], live=live.version if live else None))
 
 
-@router.get("/healthz", response_model=schemas.Status)
-async def alive() -> Response:
+@router.get("/healthz")
+async def alive() -> Json[Status]:
     """The process answers."""
-    return reply({"status": "ok"})
+    return Json({"status": "ok"})
 
 
-@router.get("/readyz", response_model=schemas.Status)
-async def ready(request: Request) -> Response:
+@router.get("/readyz")
+async def ready(request: Request) -> Json[Status]:
     """The default model is loaded; otherwise 503."""
-    Dispatcher.of(request).catalog.check_ready()
-    return reply({"status": "ok"})
+    dispatcher_of(request).catalog.check_ready()
+    return Json({"status": "ok"})
 
 
 @router.get("/metrics", response_class=PlainTextResponse)

@@ -13,7 +13,9 @@ POLICY = (
 )
 
 
-def add_to(api: FastAPI, explorer: bool) -> None:
+def add_to(api: FastAPI, *, explorer: bool) -> None:
+    """Serve the API reference at /docs and, if asked, the explorer at /."""
+
     def page(path: str, file: str, policy: str) -> None:
         async def send(_: Request) -> FileResponse:
             headers = {"Content-Security-Policy": policy, "Cache-Control": "no-cache", "Referrer-Policy": "no-referrer"}

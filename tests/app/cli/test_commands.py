@@ -158,3 +158,8 @@ def test_help_imports_nothing_heavy():
     script = "import sys, app.cli; print(sorted({'numpy', 'numba', 'fastapi', 'pydantic'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
     assert "Only 1 thread promises the same bytes" in " ".join(run("train", "word2vec", "--help").stdout.split())
+
+
+def test_the_payloads_load_no_web_library():
+    script = "import sys, app.payloads.words, app.payloads.versions; print({'fastapi', 'pydantic'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

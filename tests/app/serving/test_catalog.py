@@ -7,9 +7,86 @@ from contextlib import ExitStack
 from pathlib import Path
 from threading import Event
 
-from tests.support import load, random_model, run, serving, small, stalled, wait_for
+import pytest
+
+from firth.store import artifact
+from tests.app.support import metric, version_of, versioned
+from tests.support import (
+    load,
+    random_model,
+    run,
+    serving,
+    small,
+    stalled,
+    wait_for,
+)
 
 QUICKLY = ("--poll-seconds", 0.05)
+
+
+def test_twenty_swaps_under_load_fail_no_request(store):
+    store.publish("m", versioned(1))
+    with serving("--workers", 2, "--poll-seconds", 0.05) as api, load(api, "/vector?word=a") as replies:
+        for step in range(20):
+            live = store.promote("m@1") if step % 3 == 2 else store.publish("m", versioned(store.versions("m")[-1] + 1))
+            wait_for(lambda live=live: all(version_of(api) == live.version for _ in range(6)), seconds=5)
+    assert {reply.status_code for reply in replies} == {200}
+    assert all(reply.json()["vector"][0] == reply.json()["version"] for reply in replies)
+    assert len({reply.json()["version"] for reply in replies}) > 10
+
+
+def test_a_damaged_version_or_a_lost_store_leaves_the_old_one_serving(store, starter):
+    store.publish("m", starter)
+    with serving() as api:
+        store.publish("m", starter, promote=False)
+        index = Path("artifacts/m/2/index.faiss")
+        index.write_bytes(index.read_bytes()[:1000])
+        store.folder.put("m/live", b"2")
+        wait_for(lambda: "m@2 is damaged: index.faiss has 1,000 bytes" in api.process.log())
+        assert (version_of(api), metric(api, "load_failures_total"), metric(api, "model_stale")) == (1, 1, 1)
+        assert api.get("/vector?word=a&model=m@2").json()["error"]["code"] == "damaged_artifact"
+        run("promote", "m@2", status=1)
+
+        Path("artifacts").rename("elsewhere")
+        wait_for(lambda: metric(api, "store_up") == 0)
+        assert "has gone away" in api.process.log()
+        assert (api.get("/neighbors?word=cat").json()["model"], api.get("/readyz").status_code) == ("m", 200)
+        assert api.get("/models/m").json()["version"] == 1
+
+        Path("elsewhere").rename("artifacts")
+        store.publish("m", starter)
+        wait_for(lambda: version_of(api) == 3 and metric(api, "store_up") == 1)
+
+
+def test_pinned_versions_stay_within_their_bound(store):
+    for size in (8000, 8000, 20_000, 20_000):
+        store.publish("m", random_model(words=["a", *map(str, range(size))]))
+    with serving("--pinned-mb", 1, "--cache-size", 0) as api:
+        assert "FIRTH_PINNED_MB" in api.get("/vector?word=a&model=m@3").text
+        assert (version_of(api, "m@1"), version_of(api, "m@2")) == (1, 2)
+        Path("artifacts").rename("elsewhere")
+        assert (version_of(api, "m@1"), version_of(api, "m@2")) == (None, 2)
+
+
+@pytest.mark.parametrize("env", [{}, {"FIRTH_STORE": "artifacts", "FIRTH_STARTER": "true"}], ids=["unnamed", "asked"])
+def test_the_starter_answers_until_a_model_is_published(store, env):
+    with serving(env=env) as api:
+        assert api.get("/vector?word=a").json()["model"] == "starter"
+        assert "No model is live in the store artifacts, so the packaged starter model answers" in api.process.log()
+        store.publish("m", versioned(1), promote=False)
+        assert version_of(api, "m@1") == 1
+        assert "m@1" in run("verify", env=env).stdout
+        store.promote("m@1")
+        wait_for(lambda: api.get("/vector?word=a").json()["model"] == "m")
+        assert [model["name"] for model in api.get("/models").json()["models"]] == ["m"]
+
+
+def test_servers_neither_read_nor_verify_training_state(store, corpus):
+    run("train", "word2vec", corpus, "--name", "m", "--epochs", 1)
+    Path("artifacts/m/1", artifact.STATE_FILES[0]).unlink()
+    with serving() as api:
+        assert api.get("/neighbors?word=t0w0").status_code == 200
+    assert "state-word.npy is missing" in run("update", "m", corpus, status=1).stderr
 
 
 def tagged(tag):

@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -43,31 +44,40 @@ def serve(settings: Settings) -> None:
     with _listener(settings) as listener, temporary_folder() as shared:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(shared)
         started = shared / "started"
-        config = uvicorn.Config(
-            partial(_start_worker, settings, started, listener.getsockname()[1]),
-            factory=True,
-            http=Connection,
-            workers=settings.workers or cpu_count(),
-            root_path=f"/{settings.root_path.strip('/')}".rstrip("/"),
-            timeout_lame_duck=settings.drain_seconds,
-            timeout_graceful_shutdown=settings.shutdown_seconds,
-            timeout_keep_alive=KEEP_ALIVE_SECONDS,
-            timeout_worker_healthcheck=10,
-            log_config=None,
-            access_log=False,
-            server_header=False,
-            proxy_headers=False,
-            ws="none",
-        )
+        config = _config(settings, partial(_start_worker, settings, started, listener.getsockname()[1]))
         if config.workers > 1:
             _Supervisor(config, [listener]).run()
         else:
-            for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises these again once it has drained
-                signal.signal(stop, partial(_stop_early, started))
-            with suppress(SystemExit):
-                uvicorn.Server(config).run([listener])
+            _serve_here(config, listener, started)
         if not started.exists():
             raise Unavailable("The server did not start. The cause is logged above.")
+
+
+def _config(settings: Settings, start_worker: Callable[[], Any]) -> uvicorn.Config:
+    return uvicorn.Config(
+        start_worker,
+        factory=True,
+        http=Connection,
+        workers=settings.workers or cpu_count(),
+        root_path=f"/{settings.root_path.strip('/')}".rstrip("/"),
+        timeout_lame_duck=settings.drain_seconds,
+        timeout_graceful_shutdown=settings.shutdown_seconds,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_worker_healthcheck=10,
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+    )
+
+
+def _serve_here(config: uvicorn.Config, listener: socket.socket, started: Path) -> None:
+    """One worker needs no other process."""
+    for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises these again once it has drained
+        signal.signal(stop, partial(_stop_early, started))
+    with suppress(SystemExit):
+        uvicorn.Server(config).run([listener])
 
 
 def _stop_early(started: Path, number: int, _: object) -> None:
@@ -100,8 +110,9 @@ def _start_worker(settings: Settings, started: Path, port: int) -> Any:
         app = create_app(settings, started.with_name("copies"), _allow_open_files(), strict=not started.exists())
     except Exception as error:
         log.error("%s", error, exc_info=not isinstance(error, FirthError))
-        # A worker goes at once, since its supervisor would wait out the ping of one that lingers.
-        (os._exit if supervisor else sys.exit)(STARTUP_FAILURE)
+        if supervisor:  # go at once, since it would wait out the ping of a worker that lingers
+            os._exit(STARTUP_FAILURE)
+        sys.exit(STARTUP_FAILURE)
     started.touch()
     log.info("Serving on http://%s:%d", settings.host, port)
     return app
@@ -122,7 +133,8 @@ def _allow_open_files() -> int:
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < OPEN_FILES:
+        wanted = min(OPEN_FILES, hard) if hard > 0 else OPEN_FILES
         with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (min(OPEN_FILES, hard) if hard > 0 else OPEN_FILES, hard))
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
     soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
     return soft if soft > 0 else OPEN_FILES

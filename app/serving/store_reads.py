@@ -5,41 +5,39 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
-from app.serving.admission import Overloaded
-
-Result = TypeVar("Result")
+from app.serving.admission import Overloaded, Result
 
 MOST_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
-class _Errand:
-    outcome: "asyncio.Future[Any]"
+class _Read:
+    outcome: asyncio.Future[Any]
     started: float
 
 
-class Errands:
+class StoreReads:
     """Runs each read once, on a thread of its own, however many requests want it."""
 
     def __init__(self, most_waiting: int) -> None:
-        self._running: dict[str, _Errand] = {}
+        self._running: dict[str, _Read] = {}
         self._free_places = most_waiting
 
     async def run(self, key: str, read: Callable[[], Result], seconds: float) -> Result:
         """The result of the read named `key`, or `TimeoutError` once it has run for `seconds`. It then goes on."""
         if not self._free_places or (key not in self._running and len(self._running) >= MOST_AT_ONCE):
             raise Overloaded
-        errand = self._running.get(key) or self._start(key, read)
+        running = self._running.get(key) or self._start(key, read)
         self._free_places -= 1
         try:
-            async with asyncio.timeout_at(errand.started + seconds):
-                return await asyncio.shield(errand.outcome)
+            async with asyncio.timeout_at(running.started + seconds):
+                return await asyncio.shield(running.outcome)
         finally:
             self._free_places += 1
 
-    def _start(self, key: str, read: Callable[[], Result]) -> _Errand:
+    def _start(self, key: str, read: Callable[[], Result]) -> _Read:
         future: Future[Result] = Future()
 
         def fulfil() -> None:
@@ -48,12 +46,12 @@ class Errands:
             except Exception as error:
                 future.set_exception(error)
 
-        def finish(outcome: "asyncio.Future[Result]") -> None:
+        def finish(outcome: asyncio.Future[Result]) -> None:
             del self._running[key]
             outcome.exception()  # so that asyncio does not report one that nobody waited for
 
-        errand = _Errand(asyncio.wrap_future(future), asyncio.get_running_loop().time())
-        errand.outcome.add_done_callback(finish)
-        self._running[key] = errand
+        running = _Read(asyncio.wrap_future(future), asyncio.get_running_loop().time())
+        running.outcome.add_done_callback(finish)
+        self._running[key] = running
         Thread(target=fulfil, daemon=True).start()  # unlike a pool's, it does not delay the worker's exit
-        return errand
+        return running

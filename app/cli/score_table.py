@@ -12,17 +12,27 @@ _NAMES = {"overall": "counting uncovered as wrong", "macro_f1": "macro-F1", "maj
 
 
 def print_scores(models: Sequence[Model], scores: Sequence[Score]) -> None:
-    rows = [row for at in range(0, len(scores), len(models)) for row in _rows(scores[at : at + len(models)])]
+    """Print the scores, which come test by test with one for each model, and the settings that differ."""
+    rows: list[list[Any]] = []
+    for start in range(0, len(scores), len(models)):
+        rows += _test_rows(scores[start : start + len(models)])
+    rows += _settings_rows(models)
+    labels = [model.manifest.label for model in models]
+    print_table(["", "covered", *labels], rows)
+
+
+def _settings_rows(models: Sequence[Model]) -> Iterator[list[Any]]:
     settings = differences([settings_of(model) for model in models])
     if settings:
-        rows.append(["settings that differ", "", *[""] * len(models)])
-    rows += [[f"  {name}", "", *("-" if v is None else str(v) for v in values)] for name, values in settings.items()]
-    print_table(["", "covered", *(model.manifest.label for model in models)], rows)
+        yield ["settings that differ", "", *[""] * len(models)]
+    for name, values in settings.items():
+        yield [f"  {name}", "", *("-" if value is None else str(value) for value in values)]
 
 
-def _rows(scores: Sequence[Score]) -> Iterator[list[Any]]:
+def _test_rows(scores: Sequence[Score]) -> Iterator[list[Any]]:
     first = scores[0]
-    yield [f"{first.task}: {first.file}", f"{first.covered:,} of {first.total:,}", *(s.score for s in scores)]
+    covered = f"{first.covered:,} of {first.total:,}"
+    yield [f"{first.task}: {first.file}", covered, *(score.score for score in scores)]
     if len(scores) > 1:
         yield ["  own coverage", "", *(score.own_covered for score in scores)]
     for name in first.details:

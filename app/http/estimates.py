@@ -1,0 +1,50 @@
+"""Rough costs of the parts of a request, on one core. They decide where it runs, and whether it is let in."""
+
+from typing import NamedTuple
+
+from firth import Model
+from firth.search.options import Kind, SearchOptions
+from firth.text.spelling import SEARCHED
+
+SECONDS_PER_BODY_BYTE = 3e-7
+"""Covers looking up words, and reading texts."""
+
+
+class Estimate(NamedTuple):
+    """What it takes to make a reply."""
+
+    seconds: float = 0
+    reply_bytes: int = 0
+
+
+def for_rows(rows: int, seconds_to_find: float = 0) -> Estimate:
+    """Words with a score or count each."""
+    return Estimate(seconds=seconds_to_find + 1.5e-6 * rows, reply_bytes=50 * rows)
+
+
+def for_search(model: Model, options: SearchOptions, kind: Kind, queries: int = 1) -> Estimate:
+    """Searches and their results. A "product" is one search, and `queries` counts its terms."""
+    searches = 1 if kind == "product" else queries
+    return for_rows(searches * options.k, options.seconds(model.table, kind, queries))
+
+
+def for_vectors(model: Model, count: int) -> Estimate:
+    """Vectors written out as numbers."""
+    values = count * model.dimensions
+    return Estimate(seconds=5e-8 * values + 5e-6 * count, reply_bytes=12 * values)
+
+
+def for_projection(model: Model, count: int) -> Estimate:
+    """The principal components of so many words."""
+    rank = min(count, model.dimensions)
+    return for_rows(count, 4e-9 * count * model.dimensions * (rank + 10))
+
+
+def for_prefix_search(model: Model, limit: int) -> Estimate:
+    """A pass over the vocabulary, and a page of it."""
+    return for_rows(min(limit, len(model)), 5e-9 * len(model))
+
+
+def seconds_to_guess(model: Model, count: int) -> float:
+    """A search of the spellings for each unknown word. The first of all also has to list them."""
+    return count * (0.003 + 5e-8 * min(len(model), SEARCHED))

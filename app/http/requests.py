@@ -1,0 +1,79 @@
+"""The fields that requests share. Each route's own request class stands beside it."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import Field as Option
+from dataclasses import fields
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from app.settings import LIST_OPTIONS, MAX_FILTER, MAX_INPUTS, MAX_K
+from firth.search.options import SearchOptions
+from firth.text.tokenizer import MAX_WORD
+
+Word = Annotated[str, Field(min_length=1, max_length=MAX_WORD)]
+Entry = Annotated[str, Field(max_length=MAX_WORD)]
+"""A word in a batch or filter, where an empty one is just unknown."""
+Filter = Annotated[list[Entry], Field(max_length=MAX_FILTER, fail_fast=True)]
+BATCH = Field(max_length=MAX_INPUTS, fail_fast=True)
+"""The limit on a list of inputs."""
+
+Schema = TypeVar("Schema", bound=type[BaseModel])
+
+_OPTIONS = {option.name: option for option in fields(SearchOptions)}
+_MOST = {"k": MAX_K}
+"""Where a request may ask for less than a Python caller."""
+
+
+class Query(BaseModel):
+    """Any request that a model answers."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+    model: str | None = Field(None, max_length=120, description="`NAME` or `NAME@3`. Default: the store's default.")
+
+
+class WordQuery(Query):
+    """A request that names words."""
+
+    guess: bool = Field(False, description="Give an unknown word a vector from its nearest spellings.")
+
+
+class Body(WordQuery):
+    """A JSON body. Unlike a query string, it may hold no unknown field."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+def _with_options(names: Iterable[str]) -> Callable[[Schema], Schema]:
+    """Give a request class a field for each of these search options."""
+    added: dict[str, Any] = {name: _field(_OPTIONS[name]) for name in names}
+    return lambda base: create_model(base.__name__, __base__=base, __doc__=base.__doc__, **added)  # type: ignore[return-value]
+
+
+def _field(option: Option[Any]) -> tuple[Any, Any]:
+    """An option's type and its description, within the limits of HTTP."""
+    kind = Filter | None if option.name in LIST_OPTIONS else option.type
+    least = option.metadata["least"]
+    most = _MOST.get(option.name, option.metadata["most"])
+    return kind, Field(
+        option.default,
+        description=option.metadata["help"],
+        ge=None if least == -math.inf else least,
+        le=None if most == math.inf else most,
+    )
+
+
+@_with_options(name for name in _OPTIONS if name not in LIST_OPTIONS)
+class Search(WordQuery):
+    """A request with the search options that fit in a query string."""
+
+    def options(self) -> SearchOptions:
+        """The search options that the request gave."""
+        given = self.model_fields_set.intersection(_OPTIONS)
+        return SearchOptions(**{name: getattr(self, name) for name in given})
+
+
+@_with_options(LIST_OPTIONS)
+class SearchBody(Search, Body):
+    """A body with every search option."""

@@ -1,0 +1,85 @@
+"""How a route is declared: what it reads, what it gives, and whether that may be cached."""
+
+import inspect
+from collections.abc import Callable, Coroutine, Iterable
+from typing import Any, TypeVar, get_args, get_origin
+
+import orjson
+from fastapi import APIRouter, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import ValidationError
+
+from app.http.responses import Json
+from app.payloads.status import Error
+
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+
+def new_router(tag: str) -> APIRouter:
+    """A group of routes, under one heading of the API reference."""
+    errors = {"model": Error, "description": "Every error has this shape."}
+    return APIRouter(route_class=Route, tags=[tag], responses={"4XX": errors, "503": errors})
+
+
+def cacheable(endpoint: Endpoint) -> Endpoint:
+    """Declare that a route's answer depends only on the request and the version. Its path must be fixed."""
+    vars(endpoint)["cacheable"] = True
+    return endpoint
+
+
+def cacheable_methods(routes: Iterable[object]) -> dict[str, set[str]]:
+    """Each path that has a `cacheable` route, with the methods of those routes."""
+    methods: dict[str, set[str]] = {}
+    for route in routes:
+        if isinstance(route, APIRoute) and hasattr(route.endpoint, "cacheable"):
+            methods.setdefault(route.path, set()).update(route.methods or ())
+    return methods
+
+
+class Route(APIRoute):
+    """A route that is documented by its return type, `Json[Payload]`, and reads its input quickly."""
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        returned = inspect.signature(endpoint).return_annotation
+        if get_origin(returned) is Json:
+            [options["response_model"]] = get_args(returned)
+        super().__init__(path, endpoint, **options)
+
+    def get_route_handler(self) -> Handler:
+        """FastAPI's handler, with a quicker way to read the body or the query string."""
+        handler = super().get_route_handler()
+        parameters = inspect.signature(self.endpoint).parameters
+        if "body" in parameters:
+            return _reading_body(handler)
+        if list(parameters) == ["request", "query"]:
+            schema, _ = get_args(parameters["query"].annotation)
+            return _reading_query(handler, self.endpoint, schema.model_validate)
+        return handler
+
+
+class _OrjsonRequest(Request):
+    async def json(self) -> Any:
+        return orjson.loads(await self.body())
+
+
+def _reading_body(handler: Handler) -> Handler:
+    """Parse with orjson, which is quick and refuses NaN and half characters."""
+
+    async def handle(request: Request) -> Response:
+        return await handler(_OrjsonRequest(request.scope, request.receive))
+
+    return handle
+
+
+def _reading_query(handler: Handler, endpoint: Callable[..., Any], validate: Callable[[Any], Any]) -> Handler:
+    """Validate the query string in one call. FastAPI would inspect each field's type again for every request."""
+
+    async def handle(request: Request) -> Response:
+        try:
+            query = validate(dict(request.query_params.multi_items()))
+        except ValidationError:
+            return await handler(request)  # which reports the faults
+        return await endpoint(request, query)
+
+    return handle

@@ -1,0 +1,88 @@
+"""Descriptions of stored versions: the list of live models, and one model's card."""
+
+from collections.abc import Iterable
+
+from typing_extensions import TypedDict
+
+from firth.manifest import Manifest, Record
+
+
+class Version(TypedDict):
+    """One version in brief."""
+
+    name: str
+    version: int
+    method: str
+    words: int
+    dimensions: int
+    created: str
+    parent: str | None
+    scores: list[Record]
+
+
+class LiveVersion(Version):
+    """A live version, and whether it answers the requests that name no model."""
+
+    default: bool
+
+
+class Models(TypedDict):
+    """The live version of each model."""
+
+    models: list[LiveVersion]
+
+
+class Card(Version):
+    """One version in full, with the model's other versions."""
+
+    model: str
+    settings: Record
+    tokenizer: Record
+    corpus: Record
+    update: Record | None
+    alignment: Record | None
+    loss: list[float]
+    index: Record | None
+    dtype: str
+    credit: str | None
+    live: int | None
+    versions: list[Version]
+
+
+def listing(live: Iterable[Manifest], default: str | None) -> Models:
+    """List live versions. `default` names the default model."""
+    return {"models": [{**_brief(manifest), "default": manifest.name == default} for manifest in live]}
+
+
+def card(manifest: Manifest, versions: Iterable[Manifest], live: int | None) -> Card:
+    """Describe one of a model's `versions`. `live` is the number of the live one."""
+    brief = _brief(manifest)
+    return {
+        "model": brief["name"],
+        **brief,
+        "settings": manifest.settings,
+        "tokenizer": manifest.tokenizer,
+        "corpus": manifest.corpus,
+        "update": manifest.update,
+        "alignment": manifest.alignment,
+        "loss": manifest.loss,
+        "index": manifest.index,
+        "dtype": manifest.dtype,
+        "credit": manifest.credit,
+        "live": live,
+        "versions": [_brief(version) for version in versions],
+    }
+
+
+def _brief(manifest: Manifest) -> Version:
+    name, version = manifest.identity
+    return {
+        "name": name,
+        "version": version,
+        "method": manifest.method,
+        "words": manifest.words,
+        "dimensions": manifest.dimensions,
+        "created": str(manifest.created),
+        "parent": manifest.parent,
+        "scores": manifest.scores,
+    }
