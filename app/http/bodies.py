@@ -25,12 +25,12 @@ class Refused(Exception):
 
 def has_body(headers: Headers) -> bool:
     """Whether a body follows these headers."""
-    return _declared_size(headers) > 0 or b"transfer-encoding" in headers
+    return headers.get(b"content-length", b"0") != b"0" or b"transfer-encoding" in headers
 
 
 async def read_body(headers: Headers, receive: Receive, reservation: Reservation, seconds: int) -> bytes:
     """The whole body. Raises `Refused`, or `ConnectionAbortedError` if the client leaves."""
-    _check_size(_declared_size(headers))
+    _check_size(int(headers.get(b"content-length", 0)))
     try:
         async with asyncio.timeout(seconds):
             return await _gather(receive, reservation)
@@ -66,10 +66,6 @@ async def _gather(receive: Receive, reservation: Reservation) -> bytes:
         reservation.grow(PARSED_GROWTH * len(message["body"]))
         if not message.get("more_body"):
             return bytes(body)
-
-
-def _declared_size(headers: Headers) -> int:
-    return int(headers.get(b"content-length", 0))
 
 
 def _check_size(size: int) -> None:

@@ -34,8 +34,10 @@ class AnswerCache:
         """The answer, if there is one. A new `generation` empties the cache."""
         if generation != self._generation:
             self._start(generation)
-        entry = self._entries.get(request)
-        return entry.answer if entry else None
+        try:
+            return self._entries[request].answer
+        except KeyError:
+            return None
 
     def put(self, generation: int, request: bytes, answer: bytes) -> None:
         """Keep an answer. `generation` is the one that was current when the request came."""

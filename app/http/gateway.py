@@ -4,7 +4,7 @@ This is plain ASGI outside FastAPI, so that a refusal or a cached answer costs a
 """
 
 import hmac
-import os
+import random
 import re
 import time
 
@@ -50,16 +50,18 @@ class Gateway:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                message = {**message, "headers": [*message["headers"], (b"x-request-id", request_id), _NO_SNIFFING]}
+                message["headers"] = [*message["headers"], (b"x-request-id", request_id), _NO_SNIFFING]
             await send(message)
 
         try:
-            body = b""
+            scope["body"] = b""
             if not OPEN_PATHS.fullmatch(path):
-                self._check_key(headers)
+                if self._key:
+                    self._check_key(headers)
                 if has_body(headers):
                     body = await read_body(headers, receive, reservation, self._client_seconds)
-            await self._app(scope, hand_on(body, scope, receive), send_with_id)
+                    receive = hand_on(body, scope, receive)
+            await self._app(scope, receive, send_with_id)
         except Refused as refused:
             response = error_response(scope, refused.status, refused.problem)
             await response(scope, receive, send_with_id)
@@ -70,8 +72,6 @@ class Gateway:
             self._access_log.record(scope, path, status, time.perf_counter() - start, request_id)
 
     def _check_key(self, headers: Headers) -> None:
-        if not self._key:
-            return
         scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
         if scheme.lower() != b"bearer" or not hmac.compare_digest(key.strip(), self._key):
             raise Refused(401, "unauthorized", "Send the API key in the header 'Authorization: Bearer KEY'.")
@@ -80,4 +80,4 @@ class Gateway:
 def _request_id(headers: Headers) -> bytes:
     """The client's own id if it is harmless, and otherwise a new one."""
     given = headers.get(b"x-request-id", b"")
-    return given if _REQUEST_ID.fullmatch(given) else os.urandom(8).hex().encode()
+    return given if given and _REQUEST_ID.fullmatch(given) else b"%016x" % random.getrandbits(64)
