@@ -5,8 +5,6 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from app.cli.progress_bar import progress_display as progress_display
-from app.cli.terminal import note as note
 from app.cli.terminal import printable, printable_json
 
 

@@ -12,7 +12,7 @@ from app.cli.terminal import note, printable
 if TYPE_CHECKING:
     import rich.progress
 
-    from trainer.runtime.workspace import Progress, Report
+    from trainer.runtime.progress import Progress, Report
 
 SECONDS_BETWEEN_NOTES = 30
 

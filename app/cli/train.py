@@ -11,7 +11,9 @@ from typer import Argument, Option
 import firth
 import trainer
 from app.cli.flags import JsonFlag, NameFlag, StoreFlag, with_settings
-from app.cli.output import note, print_json, progress_display
+from app.cli.output import print_json
+from app.cli.progress_bar import progress_display
+from app.cli.terminal import note
 from firth.errors import FirthError
 from firth.options import Options, option
 from trainer.settings import METHODS, Aligning, Method, Publishing, Reading, Update

@@ -49,8 +49,8 @@ class OpenAIModels(TypedDict):
 
 def embed(model: Model, texts: Sequence[str], encoding: Encoding) -> Embeddings:
     """Embed each text."""
-    ids = list(model.embedder.read(texts))
-    vectors = model.embed_ids(ids)
+    ids = list(model.reader.read(texts))
+    vectors = model.pooler.pool(ids, weighted=True)
     has_words = nonzero(vectors).tolist()
     data: list[Embedding] = [
         {"object": "embedding", "index": at, "embedding": encoded(vector, encoding), "empty": not has_words[at]}

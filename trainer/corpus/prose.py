@@ -9,10 +9,8 @@ from typing import BinaryIO
 import regex
 
 from firth.errors import BadFile
-from firth.io.files import CHUNK
-from firth.io.files import File
-from firth.io.decoding import Undecodable
-from firth.io.decoding import decode
+from firth.io.decoding import Undecodable, decode
+from firth.io.files import CHUNK, File
 from firth.text.tokenizer import UNSPACED
 
 LONGEST_RUN = 1 << 20

@@ -13,10 +13,9 @@ from typing import Any
 import orjson
 
 from firth.errors import BadFile, InvalidInput, listed
-from firth.io.files import File
-from firth.io.decoding import decode
 from firth.io.archives import decompressor
-from firth.io.decoding import line_blocks
+from firth.io.decoding import decode, line_blocks
+from firth.io.files import File
 from firth.lazy import import_extra
 from firth.text.tokenizer import BREAK
 from trainer.corpus.prose import as_lines

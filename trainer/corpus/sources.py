@@ -13,11 +13,9 @@ from typing import BinaryIO, Literal
 
 from firth.arrays import spans
 from firth.errors import BadFile, InvalidInput, listed
-from firth.io.files import File
+from firth.io.archives import decompressor, plain_suffix
 from firth.io.decoding import decode
-from firth.io.archives import decompressor
-from firth.io.files import is_hidden
-from firth.io.archives import plain_suffix
+from firth.io.files import File, is_hidden
 from firth.io.locations import filesystem, storage_errors
 from firth.manifest import Record
 from trainer.corpus import prose, records, tables

@@ -9,10 +9,9 @@ from itertools import chain, islice
 from typing import Any
 
 from firth.errors import BadFile
-from firth.io.files import File
-from firth.io.decoding import decode
-from firth.io.decoding import line_blocks
 from firth.io.archives import plain_suffix
+from firth.io.decoding import decode, line_blocks
+from firth.io.files import File
 from trainer.corpus.records import LONGEST_RECORD, Row, as_array, match, place, wanted
 from trainer.settings import Reading
 

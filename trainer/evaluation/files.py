@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from firth.errors import BadFile
+from firth.io.decoding import decode, line_blocks
 from firth.io.files import File
-from firth.io.decoding import decode
-from firth.io.decoding import line_blocks
 from firth.io.locations import Location
 from firth.text.tokenizer import fold
 from trainer.corpus.tables import is_quoted, numbered, width

@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 
 from firth.errors import InvalidInput
-from firth.io.files import File
 from firth.io.decoding import check_encoding
+from firth.io.files import File
 from firth.io.locations import Location
 from firth.manifest import Record
 from firth.model import Model

@@ -80,11 +80,15 @@ def similarity(model: Model, pairs: list[tuple[str, str, float]], guess: bool) -
 
 def _spearman(cosines: Floats, ratings: Floats) -> float | None:
     """None if either side has no two different values."""
-    from scipy.stats import spearmanr  # slow to import, so only this task pays for it
-
     if len(set(cosines)) < 2 or len(set(ratings)) < 2:
         return None
-    return float(spearmanr(cosines, ratings).statistic)
+    return float(np.corrcoef(_ranks(cosines), _ranks(ratings))[0, 1])
+
+
+def _ranks(values: Floats) -> Floats:
+    """Ties share their mean rank. Importing scipy.stats for this would double the time of `firth evaluate`."""
+    _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[inverse]
 
 
 def related(model: Model, pairs: list[tuple[str, str]]) -> Attempt:

@@ -5,6 +5,8 @@ from functools import partial
 
 from firth.manifest import Manifest
 from firth.model import Model, TrainingState
+from firth.search.table import Table
+from firth.text.vocabulary import Vocabulary
 from trainer.corpus.encoded import EncodedCorpus
 from trainer.methods.fit import Fit
 from trainer.refining import subwords
@@ -17,10 +19,9 @@ def finished_model(corpus: EncodedCorpus, fit: Fit, work: Workspace) -> Model:
     vectors = fit.vectors
     if settings.subwords:
         vectors = subwords.blend(corpus.words, vectors, corpus.counts, work)
-    return Model(
-        corpus.words,
-        vectors,
-        corpus.counts,
+    return Model.of_table(
+        Table.of(Vocabulary.of(corpus.words), vectors),
+        counts=corpus.counts,
         tokenizer=corpus.tokenizer,
         phrases=corpus.phrases,
         manifest=Manifest(settings.name, asdict(settings), corpus.summary, loss=fit.loss),

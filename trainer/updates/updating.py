@@ -109,7 +109,7 @@ def _check(corpus: Corpus, settings: Update, *, resumes: bool) -> None:
 
 def _read(model: Model, corpus: Corpus, work: Workspace) -> EncodedCorpus:
     """The corpus, split into words and joined into phrases as the model does it."""
-    text = encode(corpus, work, model.tokenizer, model.embedder.split)
+    text = encode(corpus, work, model.tokenizer, model.reader.split)
     for pairs in model.phrases:
         text = phrases.join(text, work, pairs)
     return text

@@ -16,8 +16,7 @@ from app.payloads.words import Ranking, Rankings, WordRanking
 from app.serving.dispatcher import INSTANT
 from app.settings import LIST_OPTIONS, MAX_RESULTS
 from firth import Model
-from firth.search.cost import analogy_kind
-from firth.search.options import Kind
+from firth.search.options import Kind, analogy_kind
 
 router = new_router("Words")
 

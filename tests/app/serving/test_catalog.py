@@ -9,7 +9,6 @@ from threading import Event
 
 import pytest
 
-from firth.store import artifact
 from tests.app.support import metric, version_of, versioned
 from tests.support import (
     load,
@@ -83,7 +82,7 @@ def test_the_starter_answers_until_a_model_is_published(store, env):
 
 def test_servers_neither_read_nor_verify_training_state(store, corpus):
     run("train", "word2vec", corpus, "--name", "m", "--epochs", 1)
-    Path("artifacts/m/1", artifact.STATE_FILES[0]).unlink()
+    Path("artifacts/m/1", "state-word.npy").unlink()
     with serving() as api:
         assert api.get("/neighbors?word=t0w0").status_code == 200
     assert "state-word.npy is missing" in run("update", "m", corpus, status=1).stderr

@@ -20,7 +20,7 @@ def test_phrases_are_joined_alike_in_training_look_ups_and_texts(store):
     assert {word for word in model.words if "_" in word} == {"new_york", "rio_de_janeiro"}
     assert model.counts[model.find("New York")] == sum(text.count("new york") for text in texts)
     assert "rio" not in model
-    assert model.words.take(*model.embedder.read(["New York, Rio de Janeiro new zzz york"])) == [
+    assert model.words.take(*model.reader.read(["New York, Rio de Janeiro new zzz york"])) == [
         "new_york",
         "rio_de_janeiro",
         "new",
