@@ -73,7 +73,7 @@ def read_vectors(
 
 
 def _only_member(file: File) -> File:
-    if not file.is_zip:
+    if not file.is_archive:
         return file
     members = [member for member in file.members() if not member.is_hidden_member]
     if len(members) != 1:

@@ -33,7 +33,7 @@ class File:
         return cls(str(location), public_name(str(location)))
 
     @property
-    def is_zip(self) -> bool:
+    def is_archive(self) -> bool:
         return self.member is None and self.label.lower().endswith(".zip")
 
     @property

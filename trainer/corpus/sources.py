@@ -2,25 +2,20 @@
 
 import logging
 import re
-import shutil
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import Literal
 
 from firth.arrays import spans
-from firth.errors import BadFile, InvalidInput, listed
+from firth.errors import BadFile, InvalidInput
 from firth.io.archives import decompressor, plain_suffix
 from firth.io.decoding import decode
-from firth.io.files import File, is_hidden
-from firth.io.locations import filesystem, storage_errors
+from firth.io.files import File
 from firth.manifest import Record
-from trainer.corpus import prose, records, tables
+from trainer.corpus import listing, prose, records, tables
 from trainer.corpus.corpus import Corpus
-from trainer.runtime.scratch import fresh_name
 from trainer.runtime.workspace import Workspace
 from trainer.settings import Reading
 
@@ -65,7 +60,7 @@ class Source:
 
 def find(corpus: Corpus, work: Workspace) -> list[Source]:
     """The corpus's readable files. What is left out is logged."""
-    found = [source for path in corpus.paths for source in _listed(path, work)]
+    found = [Source(*entry) for entry in listing.entries(corpus.paths, work)]
     batches = [found[span] for span in spans(len(found), 256)]
     inspect = partial(_inspect_all, corpus.options)
     sources = [source for batch in work.executor.map(inspect, batches) for source in batch]
@@ -109,75 +104,8 @@ def shards(sources: list[Source], width: int) -> list[list[Source]]:
     return list(groups.values())
 
 
-def _listed(location: str, work: Workspace) -> list[Source]:
-    if location == "-":
-        return [_spooled(sys.stdin.buffer, "standard input", work)]
-    file, (fs, path) = File.at(location), filesystem(location)
-    if "://" not in location:
-        file = replace(file, location=path)  # a worker has another working folder
-    with storage_errors(file.label):
-        try:
-            info = fs.info(path)
-        except FileNotFoundError:
-            hint = " For texts in memory, use Corpus.from_texts." if location.count(" ") > 3 else ""
-            raise BadFile(f"{file.label[:200]}: there is no such file or folder.{hint}") from None
-        if info["type"] == "directory":
-            return _in_folder(file)
-        if "://" not in location and not Path(path).is_file():
-            with file.raw() as pipe:
-                return [_spooled(pipe, file.label, work)]
-    return [Source(file, info["size"] or 0, named=True)]
-
-
-def _in_folder(folder: File) -> list[Source]:
-    fs, root = filesystem(folder.location)
-    if "://" in folder.location:
-        sizes = {path: info["size"] for path, info in fs.find(root, detail=True).items()}
-    else:
-        sizes = dict(_walk(Path(root), ()))
-    sizes = {path.removeprefix(root.rstrip("/") + "/"): size for path, size in sorted(sizes.items())}
-    if hidden := [name for name in sizes if is_hidden(name)]:
-        log.warning("Skipping hidden files in %s: %s.", folder.label, listed(hidden))
-    return [
-        Source(File(f"{folder.location.rstrip('/')}/{name}", f"{folder.label.rstrip('/')}/{name}"), size, False)
-        for name, size in sizes.items()
-        if not is_hidden(name)
-    ]
-
-
-def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[tuple[str, int]]:
-    """Files under a folder, through links but not round them, and without entering hidden folders."""
-    if (real := folder.resolve()) in above:
-        return
-    for path in folder.iterdir():
-        if is_hidden(path.name):
-            yield path.as_posix(), 0
-        elif path.is_dir():
-            yield from _walk(path, (*above, real))
-        elif path.is_file():
-            yield path.as_posix(), path.stat().st_size
-        else:
-            log.warning("Skipping %s: it is a broken link or not a regular file.", path)
-
-
-def _spooled(pipe: BinaryIO, label: str, work: Workspace) -> Source:
-    """A pipe can be read only once and only here, so it becomes a scratch file."""
-    with work.scratch.folder.create(name := fresh_name("input"), durable=False) as copy:
-        shutil.copyfileobj(pipe, copy)
-        size = copy.tell()
-    return Source(File(work.scratch.folder.url(name), label), size, named=True)
-
-
 def _inspect_all(options: Reading, sources: list[Source]) -> list[Source]:
-    inspected = []
-    for source in sources:
-        if not source.file.is_zip:
-            inspected.append(_inspect(source, options))
-            continue
-        members = source.file.members()
-        for member in members:
-            inspected.append(_inspect(Source(member, source.size // len(members), named=False), options))
-    return inspected
+    return [_inspect(source, options) for source in sources]
 
 
 def _inspect(source: Source, options: Reading) -> Source:
