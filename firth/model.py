@@ -322,12 +322,14 @@ class Model:
             raise checks.refusal("tokenizer", "a Tokenizer", tokenizer)
         if not isinstance(manifest, Manifest | None):
             raise checks.refusal("manifest", "a Manifest", manifest)
+        self.tokenizer = tokenizer or Tokenizer.for_imported(table.keys[:10_000])
+        if table.keys.plain_i != self.tokenizer.plain_i:
+            table = Table(Vocabulary(table.keys.text, plain_i=self.tokenizer.plain_i), table.matrix, table.index)
         self.table = table
         self.words = table.keys
         self.vectors = table.matrix.vectors
         self.dimensions: int = self.vectors.shape[1]
         self.counts: Ints | None = None if counts is None else read_only(counts)
-        self.tokenizer = tokenizer or Tokenizer.for_imported(self.words[:10_000])
         self.phrases = model_inputs.phrases(phrases)
         self.manifest = manifest or Manifest()
         self.name = self.manifest.name

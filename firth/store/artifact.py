@@ -78,4 +78,4 @@ def read(manifest: Manifest, fetch: Fetch) -> Model:
     with fetch(serving_files(manifest)) as folder:
         stored = Stored(manifest, folder, fetch)
         parts = {part.name: part.load(stored) for part in PARTS}
-    return Model.of_table(**parts, tokenizer=Tokenizer(**manifest.tokenizer), manifest=manifest)
+    return Model.of_table(**parts, tokenizer=Tokenizer.of_record(manifest.tokenizer), manifest=manifest)

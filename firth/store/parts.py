@@ -17,6 +17,7 @@ from firth.model import Model, TrainingState
 from firth.search.faiss_index import Effort, Index
 from firth.search.matrix import Matrix
 from firth.search.table import Table
+from firth.text.tokenizer import Tokenizer
 from firth.text.vocabulary import Vocabulary
 
 Content = bytes | NDArray[Any]
@@ -68,7 +69,8 @@ class _Table:
         folder = stored.folder
         # Case and composition can differ between Unicode versions, and with them the hashes.
         hashes = _mapped(folder / "lookup.npy") if stored.manifest.unicode == unicodedata.unidata_version else None
-        words = Vocabulary(np.asarray(np.memmap(folder / "words.txt", mode="r")), hashes)
+        plain_i = Tokenizer.of_record(stored.manifest.tokenizer).plain_i
+        words = Vocabulary(np.asarray(np.memmap(folder / "words.txt", mode="r")), hashes, plain_i)
         return Table(words, Matrix(_mapped(folder / "vectors.npy"), _mapped(folder / "lengths.npy")), _index(stored))
 
 

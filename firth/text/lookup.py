@@ -73,7 +73,7 @@ class Lookup:
         """The rows of the words that start with a prefix, in any usual case."""
         spellings = {prefix}
         if self._forgives:
-            plain = normalize(prefix).replace(" ", "_")
+            plain = normalize(prefix, plain_i=self._words.plain_i).replace(" ", "_")
             spellings |= {plain, plain.title(), plain.upper()}
         found = [self._words.starting_with(spelling) for spelling in spellings]
         return found[0] if len(found) == 1 else np.sort(np.concatenate(found))

@@ -33,19 +33,19 @@ class Speller:
     def __init__(self, words: Vocabulary) -> None:
         self._words = words
         self._pages = ["\n".join(words[span]).lower().split("\n") for span in spans(min(len(words), SEARCHED), PAGE)]
-        self.resembling = lru_cache(1024)(partial(_resembling, self._pages))
+        self.resembling = lru_cache(1024)(partial(_resembling, self._pages, words.plain_i))
 
     def suggest(self, word: str) -> list[str]:
         """Up to five of the words that are fewest edits away, most frequent first."""
-        word = fold(word[:MAX_WORD])
+        word = fold(word[:MAX_WORD], self._words.plain_i)
         most_edits = min(1 + len(word) // 5, 3, len(word) - 1)
         matches = _nearest(self._pages, word, OSA.distance, most_edits, limit=5) if word else []
         return self._words.take(match.row for match in matches if match.distance == matches[0].distance)
 
 
-def _resembling(pages: Pages, word: str) -> tuple[list[int], Floats] | None:
+def _resembling(pages: Pages, plain_i: bool, word: str) -> tuple[list[int], Floats] | None:
     """The rows of the 20 nearest spellings with a weight for each, or None if nothing is near."""
-    matches = _nearest(pages, fold(word[:MAX_WORD]), Indel.normalized_distance, 0.4, limit=20)
+    matches = _nearest(pages, fold(word[:MAX_WORD], plain_i), Indel.normalized_distance, 0.4, limit=20)
     if not matches or 1 - matches[0].distance < RESEMBLES:
         return None
     weights = np.array([1 - match.distance for match in matches]) ** 12

@@ -1,11 +1,11 @@
 """The one tokenizer, used for training, updating and embedding, and the spelling that look-ups compare."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import groupby
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import regex
 
@@ -31,6 +31,7 @@ _LINK = r"['\u05f3\u05f4]|_++|(?<=\d)[.,](?=\d)|(?<=[lL])·(?=[lL])"
 _WORD_OR_BREAK = regex.compile(rf"{_PART}(?:(?:{_LINK}){_PART})*+|\n")
 # Three Tibetan vowels are not combining marks themselves, but decompose into them.
 _MANY_MARKS = regex.compile(r"[\P{ccc=0}\u0f73\u0f75\u0f81]{16,}")
+_DOTTED_I = regex.compile("i\u0307+")
 _SPACE = r"[\s\x1c-\x1f]"
 # A character that is no part of a word, and there links no two parts.
 _SEPARATOR = (
@@ -40,7 +41,7 @@ _SEPARATOR = (
 )
 
 
-def normalize(text: str, keep_case: bool = False) -> str:
+def normalize(text: str, keep_case: bool = False, plain_i: bool = True) -> str:
     """NFC with one apostrophe and no invisible characters, in lower case unless `keep_case`."""
     text = text if keep_case else text.lower()
     if text.isascii():
@@ -50,7 +51,10 @@ def normalize(text: str, keep_case: bool = False) -> str:
     text = _INVISIBLE.sub("", text).replace("’", "'").replace("‘", "'").replace("ʼ", "'")
     if len(text) >= 16:
         text = _MANY_MARKS.sub(_in_canonical_order, text)
-    return unicodedata.normalize("NFC", text)
+    text = unicodedata.normalize("NFC", text)
+    if plain_i and not keep_case and "\u0307" in text:
+        return unicodedata.normalize("NFC", _DOTTED_I.sub("i", text))
+    return text
 
 
 def _in_canonical_order(marks: regex.Match[str]) -> str:
@@ -66,9 +70,9 @@ def _last(pattern: str, text: str, start: int, end: int) -> int | None:
     return found.start() if found else None
 
 
-def fold(word: str) -> str:
+def fold(word: str, plain_i: bool = True) -> str:
     """What two spellings share when they differ only in form, apostrophes, case and spaces."""
-    return "_".join(normalize(word).split())
+    return "_".join(normalize(word, False, plain_i).split())
 
 
 @dataclass(frozen=True)
@@ -78,17 +82,25 @@ class Tokenizer:
     kind: Literal["words", "whitespace", "imported"] = "words"
     keep_case: bool = False
     pattern: str | None = None
+    plain_i: bool = True
+    """Whether the lower case of `İ` is `i`. Unicode's own is an `i` with a second dot, which nobody types."""
 
     def __post_init__(self) -> None:
         if self.kind not in ("words", "whitespace", "imported"):
             raise checks.refusal("A tokenizer's kind", "words, whitespace or imported", self.kind)
         checks.switch("keep_case", self.keep_case)
+        checks.switch("plain_i", self.plain_i)
         if self.pattern is not None and self.kind == "whitespace":
             raise InvalidInput("--token-pattern needs --tokenizer words: 'whitespace' keeps tokens whole.")
         try:
             _ = self._rule
         except regex.error as error:
             raise InvalidInput(f"--token-pattern {self.pattern!r} is not a valid pattern: {error}.") from None
+
+    @classmethod
+    def of_record(cls, record: Mapping[str, Any]) -> Self:
+        """The tokenizer that a manifest records. One from before `plain_i` goes on without it."""
+        return cls(**{"plain_i": False, **record})
 
     @classmethod
     def for_imported(cls, words: Sequence[str]) -> Self:
@@ -121,7 +133,7 @@ class Tokenizer:
         """The tokens of many one-line pieces in one list, each piece's followed by `BREAK`."""
         if self.kind == "whitespace":
             return [token for piece in pieces for token in (*piece.split(), BREAK)]
-        text = normalize(BREAK.join([*pieces, ""]), self.keep_case)
+        text = normalize(BREAK.join([*pieces, ""]), self.keep_case, self.plain_i)
         if self._rule is None:
             found = _WORD_OR_BREAK.findall(text)
             return [token[:-2] if "'" in token and token[-2:] in ("'s", "'S") else token for token in found]

@@ -25,11 +25,13 @@ class Vocabulary(Sequence[str]):
 
     `text` holds one UTF-8 word a line. `hashes` is sorted and holds, for each word, the hash of
     its folded spelling above its row. So all spellings of a word lie together, most frequent
-    first, and one binary search serves both exact and forgiving look-ups.
+    first, and one binary search serves both exact and forgiving look-ups. Spellings are folded
+    with the `plain_i` of the model's tokenizer.
     """
 
-    def __init__(self, text: Ints, hashes: Ints | None = None) -> None:
+    def __init__(self, text: Ints, hashes: Ints | None = None, plain_i: bool = True) -> None:
         self.text = text
+        self.plain_i = plain_i
         self._starts = np.concatenate([[0], np.flatnonzero(text == ord("\n")) + 1])
         # A memoryview gives single items far more quickly than an array does.
         self._text_view = text.data
@@ -55,7 +57,7 @@ class Vocabulary(Sequence[str]):
     @cached_property
     def hashes(self) -> Ints:
         """See the class's own description."""
-        hashes = np.fromiter((_hash(fold(word)) for word in self), np.uint64, len(self))
+        hashes = np.fromiter((_hash(fold(word, self.plain_i)) for word in self), np.uint64, len(self))
         return np.sort(hashes | np.arange(len(self), dtype=np.uint64))
 
     @cached_property
@@ -96,7 +98,7 @@ class Vocabulary(Sequence[str]):
         return f"<{len(self):,} words: {', '.join(self[:5])}, …>"
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self.text, self.hashes)
+        return type(self), (self.text, self.hashes, self.plain_i)
 
     def take(self, rows: Iterable[int]) -> list[str]:
         """The words of these rows."""
@@ -106,7 +108,7 @@ class Vocabulary(Sequence[str]):
 
     def find(self, word: str, forgiving: bool = False) -> int | None:
         """The word's row; failing that and if `forgiving`, that of its most frequent other spelling."""
-        folded = fold(word)
+        folded = fold(word, self.plain_i)
         wanted = _hash(folded)
         hashes = self._hashes_view
         starts = self._starts_view
@@ -118,7 +120,7 @@ class Vocabulary(Sequence[str]):
             spelling = self._text_view[starts[row] : starts[row + 1] - 1].tobytes().decode()
             if spelling == word:
                 return row
-            if forgiving and other_spelling is None and fold(spelling) == folded:
+            if forgiving and other_spelling is None and fold(spelling, self.plain_i) == folded:
                 other_spelling = row
         return other_spelling
 

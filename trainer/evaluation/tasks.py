@@ -42,7 +42,7 @@ def analogy(model: Model, sections: dict[str, list[list[str]]], top: int | None)
 
 
 def _answers_are_right(model: Model, questions: list[list[str]], top: int | None) -> list[bool]:
-    spelling = cache(fold if model.tokenizer.forgives else str)
+    spelling = cache(partial(fold, plain_i=model.tokenizer.plain_i) if model.tokenizer.forgives else str)
     # The nearest three may all be other spellings of the question's own words.
     k = 4 if model.tokenizer.keeps_variants else 1
     answers = model.analogies([question[:3] for question in questions], k, exact=True, top=top)
