@@ -79,7 +79,7 @@ def _only_member(file: File) -> File:
     if len(members) != 1:
         names = listed([member.label.removeprefix(f"{file.label}/") for member in members]) or "no files"
         raise BadFile(f"{file.label} holds {names}. Unpack it and import one vector file.")
-    return members[0]
+    return _only_member(members[0])
 
 
 class _Reader:

@@ -1,103 +1,134 @@
 """Read users' files: local or remote, compressed or not, alone or in an archive."""
 
 import io
-import zipfile
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from firth.errors import BadFile
-from firth.io.archives import BROKEN, SharedZip, check_expansion, decompressor
+from firth.io.archives import BROKEN, DEEPEST, check_expansion, decompressor, expansion_limit, unpacked
 from firth.io.locations import filesystem, public_name, storage_errors
+from firth.io.members import BAD_ARCHIVE, HEADER, TarMember, ZipMember, is_tar, is_zip, tar_members, zip_members
+from firth.io.streams import CHUNK, Spool, is_stream, stream
 
-CHUNK = 1 << 20
+Keep = Callable[[Iterator[bytes], str], "File"]
+"""Stores bytes somewhere, and gives them back as a file with the label that it is told."""
 
 
 def is_hidden(path: str) -> bool:
-    return any(part.startswith(".") or part == "__MACOSX" for part in PurePosixPath(path).parts)
+    """Whether a file, or any folder on the way to it, is one that its owner does not see."""
+    names = (part for part in PurePosixPath(path).parts if part != "..")
+    return any(name.startswith(".") or name == "__MACOSX" for name in names)
+
+
+def _spooled(chunks: Iterator[bytes], label: str) -> "File":
+    return File(label, label, spool=Spool(chunks))
 
 
 @dataclass(frozen=True)
 class File:
-    """A path or URL, or one member of the zip archive there. `label` is its name in messages."""
+    """A path or URL, or one member of the archive there. `label` is its name in messages.
+
+    Any file can be read many times. A pipe or a download is fetched once, and kept while this object lives.
+    """
 
     location: str
     label: str
-    member: zipfile.ZipInfo | None = None
-    archive: "SharedZip | None" = None
+    member: TarMember | ZipMember | None = None
+    spool: Spool | None = None
+    limit: int | None = None
+    """For a member: its share of what the outermost archive may unpack to."""
+    depth: int = 0
+    """How many archives it lies in."""
 
     @classmethod
     def at(cls, location: object) -> "File":
-        return cls(str(location), public_name(str(location)))
+        """The file at a path or URL. Nothing is read yet."""
+        place = str(location)
+        return cls(place, public_name(place), spool=Spool(stream(place)) if is_stream(place) else None)
 
     @property
     def is_archive(self) -> bool:
-        return self.member is None and self.label.lower().endswith(".zip")
+        """Whether it has `members`. This reads its first bytes."""
+        head = self.head(HEADER)
+        return is_tar(head) or is_zip(self.label, head)
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether it is compressed or in an archive, so that `raw` does not give its content."""
+        if self.member:
+            return True
+        with self.raw(ahead=16) as raw:
+            return decompressor(raw.read(16)) is not None
 
     @property
     def is_hidden_member(self) -> bool:
-        return self.member is not None and is_hidden(self.member.filename)
+        return self.member is not None and is_hidden(self.member.name)
 
     @property
     def basename(self) -> str:
         return Path(self.label).name
 
-    def members(self) -> list["File"]:
-        with self.raw() as file, zipfile.ZipFile(file) as archive:
-            entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-            if locked := [entry.filename for entry in entries if entry.flag_bits & 1]:
-                raise BadFile(f"{self.label}: {locked[0]} is encrypted. Unpack the archive first.")
-            check_expansion(self.label, sum(entry.file_size for entry in entries), file.seek(0, io.SEEK_END))
-        entries.sort(key=lambda entry: entry.filename)
-        shared = SharedZip(self.location)
-        return [File(self.location, f"{self.label}/{entry.filename}", entry, shared) for entry in entries]
+    def members(self, keep: Keep = _spooled) -> list["File"]:
+        """An archive's files, in name order. If it is packed itself, `keep` gets one unpacked copy of it."""
+        if self.depth >= DEEPEST:
+            raise BadFile(f"{self.label} lies inside {DEEPEST} other archives. Unpack them first.")
+        plain = keep(self.chunks(), self.label) if self.is_packed else self
+        list_members = tar_members if is_tar(plain.head(HEADER)) else zip_members
+        with self._explained():
+            members: list[TarMember | ZipMember] = [*list_members(plain._open, self.label)]
+        members.sort(key=lambda member: member.name)
+        limit = self.limit or expansion_limit(self._stored_size())
+        total = sum(member.size for member in members)
+        check_expansion(self.label, total, limit)
+        return [
+            replace(
+                plain,
+                label=f"{self.label}/{member.name}",
+                member=member,
+                limit=max(limit * member.size // max(total, 1), CHUNK),
+                depth=self.depth + 1,
+            )
+            for member in members
+        ]
 
     @contextmanager
-    def raw(self) -> Iterator[BinaryIO]:
-        """The bytes as they are stored."""
+    def raw(self, ahead: int | None = None) -> Iterator[BinaryIO]:
+        """The bytes as they are stored. From a remote file, `ahead` of them are fetched at a time."""
+        with self._explained(), self._open(ahead) as file:
+            yield file
+
+    def chunks(self, size: int = CHUNK) -> Generator[bytes]:
+        """The unpacked bytes, in pieces of `size`."""
+        ahead = max(16 * size, CHUNK)
+        with self._explained(), self.member.open() if self.member else self._open(ahead) as source:
+            yield from unpacked(source, size, self.label, self.limit)
+
+    def head(self, size: int = 1 << 16) -> bytes:
+        """The first unpacked bytes."""
+        with closing(self.chunks(size)) as chunks:
+            return next(chunks, b"")
+
+    def _open(self, ahead: int | None) -> BinaryIO:
+        if self.spool:
+            return self.spool.open()
         fs, path = filesystem(self.location)
+        return fs.open(path, "rb", block_size=ahead)
+
+    def _stored_size(self) -> int:
+        with self.raw() as raw:
+            return raw.seek(0, io.SEEK_END)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         with storage_errors(self.label):
             try:
-                with fs.open(path, "rb") as file:
-                    yield file
+                yield
             except FileNotFoundError:
                 raise BadFile(f"{self.label}: there is no such file.") from None
             except IsADirectoryError:
                 raise BadFile(f"{self.label} is a folder, not a file.") from None
-            except (*BROKEN, NotImplementedError) as error:
+            except (*BROKEN, *BAD_ARCHIVE) as error:
                 raise BadFile(f"{self.label}: the archive is cut short or damaged ({error}).") from None
-
-    def chunks(self, size: int = CHUNK) -> Generator[bytes]:
-        """The unpacked bytes, in pieces of `size`. It never seeks in a plain file, which may be a pipe."""
-        with self.raw() as raw, ExitStack() as stack:
-            source: Any = raw
-            if self.member and self.archive:
-                source = stack.enter_context(self.archive.opened.open(self.member))
-            stream = counted = _Counted(source)
-            if opener := decompressor(counted.head):
-                stream = stack.enter_context(opener(counted))
-            unpacked = 0
-            while chunk := stream.read(size):
-                unpacked += len(chunk)
-                check_expansion(self.label, unpacked, counted.total)
-                yield chunk
-
-    def head(self, size: int = 1 << 16) -> bytes:
-        with closing(self.chunks(size)) as chunks:
-            return next(chunks, b"")
-
-
-class _Counted:
-    """A stream whose first bytes can be looked at, and that counts what it has given."""
-
-    def __init__(self, source: BinaryIO) -> None:
-        self._source, self.total = source, 0
-        self.head = source.read(16)
-
-    def read(self, size: int) -> bytes:
-        data = self.head[self.total : self.total + size]
-        data += self._source.read(size - len(data))
-        self.total += len(data)
-        return data

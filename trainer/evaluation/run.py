@@ -10,7 +10,7 @@ import numpy as np
 from firth.errors import InvalidInput
 from firth.io.decoding import check_encoding
 from firth.io.files import File
-from firth.io.locations import Location
+from firth.io.locations import Location, public_name
 from firth.manifest import Record
 from firth.model import Model
 from trainer.corpus.corpus import Paths
@@ -128,5 +128,7 @@ def _classification(train_path: Location, test_path: Location, encoding: str) ->
     train = files.labelled_texts(train_path, encoding)
     test = files.labelled_texts(test_path, encoding)
     if not {label for label, _ in train} & {label for label, _ in test}:
-        raise InvalidInput(f"{train_path} and {test_path} share no label. Write label<TAB>text.")
+        raise InvalidInput(
+            f"{public_name(train_path)} and {public_name(test_path)} share no label. Write label<TAB>text."
+        )
     return Test("classification", test_path, partial(tasks.classification, train=train, test=test))
