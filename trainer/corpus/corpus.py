@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any, Self
 
@@ -50,6 +51,14 @@ class Corpus:
     def of(cls, corpus: "Corpus | Paths") -> "Corpus":
         """The corpus itself, or that of the paths."""
         return corpus if isinstance(corpus, Corpus) else cls(corpus)
+
+    def read_with(self, tokenizer: Tokenizer) -> "Corpus":
+        """This corpus as a model with that tokenizer reads it, which decides whether tags are wanted."""
+        corpus = copy(self)
+        corpus.tokenizer = tokenizer
+        kind = None if tokenizer.kind == "imported" else tokenizer.kind
+        corpus.options = replace(self.options, tokenizer=kind, token_pattern=tokenizer.pattern)
+        return corpus
 
     def __str__(self) -> str:
         names = ["standard input" if path == "-" else public_name(path) for path in self.paths]

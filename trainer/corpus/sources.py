@@ -10,12 +10,13 @@ from typing import Literal
 
 from firth.arrays import spans
 from firth.errors import BadFile, InvalidInput
-from firth.io.archives import decompressor, plain_suffix
+from firth.io.archives import plain_suffix
 from firth.io.decoding import decode
 from firth.io.files import File
 from firth.manifest import Record
-from trainer.corpus import listing, prose, records, tables
+from trainer.corpus import listing, markup, prose, records, tables
 from trainer.corpus.corpus import Corpus
+from trainer.corpus.markup import Markup
 from trainer.runtime.workspace import Workspace
 from trainer.settings import Reading
 
@@ -30,8 +31,6 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
     **dict.fromkeys((".csv", ".tsv", ".tab"), "table"),
 }
-_MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".xml", ".svg", ".rtf", ".yaml", ".yml", ".toml", ".ipynb")
-_MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<html|<mediawiki|\{\\rtf)", re.IGNORECASE)
 _BINARY = re.compile(rb"%PDF-|PK\x03\x04|\x89PNG|\xff\xd8\xff|GIF8[79]a|\x7fELF|\x80[\x02-\x05]")
 
 
@@ -50,10 +49,11 @@ class Source:
     skipped: bool = False
     start: int = 0
     stop: int | None = None
+    markup: Markup | None = None
 
     def blocks(self, options: Reading) -> Iterator[Block]:
         if self.kind == "text":
-            return prose.blocks(self.file, options.encoding, self.document, self.start, self.stop)
+            return prose.blocks(self.file, options.encoding, self.document, self.start, self.stop, self.markup)
         read = {"jsonl": records.json_lines, "parquet": records.parquet, "table": tables.rows}[self.kind]
         return records.blocks(read(self.file, options), self.file.label, options)
 
@@ -75,6 +75,8 @@ def find(corpus: Corpus, work: Workspace) -> list[Source]:
     for document, count in Counter(source.document for source in sources).items():
         size = sum(source.size for source in sources if source.document == document) / 1e6
         log.info("Reading %s (%.1f MB), one document per %s.", f"{count:,} file{'s' * (count > 1)}", size, document)
+    for name, count in Counter(source.markup.name for source in sources if source.markup).items():
+        log.info("Reading only the text of %s (%s).", f"{count:,} file{'s' * (count > 1)}", name)
     return sources
 
 
@@ -116,8 +118,6 @@ def _inspect(source: Source, options: Reading) -> Source:
             raise BadFile(f"{file.label} {cause}.")
         return replace(source, skipped=True, warning=f"Skipping {file.label}: it {cause}.")
 
-    if file.is_hidden_member:
-        return refuse("is hidden")
     head = file.head()
     if head.startswith(b"PAR1") and (b"\0" in head or suffix == ".parquet"):
         return replace(source, kind="parquet", document=options.document or "record")
@@ -125,17 +125,29 @@ def _inspect(source: Source, options: Reading) -> Source:
     if _BINARY.match(head) or len(re.findall(r"[\x00-\x08\x0e-\x19]", sample[:4096])) > 2 + len(sample[:4096]) / 50:
         return refuse(f"is binary, not {options.encoding.upper()} text (name another encoding with --encoding)")
     kind = _KINDS.get(suffix)
-    if not kind and (options.field or not options.document):  # --document alone says that this is prose
-        if suffix in _MARKUP_SUFFIXES or _MARKUP.match(sample):
-            return refuse("is markup, not prose. Extract its text, or read it as it is with --document line")
+    form = None if kind else markup.of_file(sample, suffix, options)
+    if not kind and not form and (options.field or not options.document):  # --document alone says that this is prose
         kind = "jsonl" if records.is_json(sample) else "table" if tables.is_table(sample, options) else None
     if kind:
         return replace(source, kind=kind, document=options.document or "record")
-    with file.raw() as raw:
-        plain = not file.member and not decompressor(raw.read(16)) and not file.location.startswith("http")
+    found = form or markup.in_text(sample, options)
+    if found and not found.extract and (options.field or options.document != "line"):
+        return refuse(found.refusal)
+    return _as_text(source, sample, found, options)
+
+
+def _as_text(source: Source, sample: str, found: Markup | None, options: Reading) -> Source:
+    """Prose, or the text inside its markup, unless `--document line` says to take it as it is."""
+    label = source.file.label
+    warning = prose.unspaced_warning(sample, label)
+    if found and options.document == "line":
+        warning = f"{label} looks like {found.name}, but --document line reads all of it as prose."
+        found = None
+    usual = (found and found.document) or ("paragraph" if prose.is_wrapped(sample) else "line")
     return replace(
         source,
-        document=options.document or ("paragraph" if prose.is_wrapped(sample) else "line"),
-        divisible=plain and options.encoding == "utf-8",
-        warning=prose.unspaced_warning(sample, file.label),
+        markup=found,
+        document=options.document or usual,
+        divisible=not found and not source.file.is_packed and options.encoding == "utf-8",
+        warning=warning,
     )

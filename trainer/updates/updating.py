@@ -41,6 +41,7 @@ def update(model: Model, corpus: Corpus | Paths, *, progress: Report | None = No
     settings = Update(**options)
     resume = None if settings.new_words_only else _way_to_resume(model)
     _check(corpus, settings, resumes=resume is not None)
+    corpus = corpus.read_with(model.tokenizer)
     parent = _Parent.fetch(model)
     min_count = settings.min_count or parent.original_settings.get("min_count", Method.min_count)
 
