@@ -73,8 +73,10 @@ def unpacked(source: Readable, size: int, label: str, limit: int | None = None) 
     with ExitStack() as stack:
         stored = innermost = _Counted(source)
         for _ in range(DEEPEST):
-            if opener := decompressor(innermost.head):
-                innermost = _Counted(stack.enter_context(opener(innermost)))
+            opener = decompressor(innermost.head)
+            if not opener:
+                break
+            innermost = _Counted(stack.enter_context(opener(innermost)))
         while chunk := innermost.read(size):
             check_expansion(label, innermost.total, limit or expansion_limit(stored.total))
             yield chunk

@@ -1,6 +1,7 @@
 """Read users' files: local or remote, compressed or not, alone or in an archive."""
 
 import io
+import os
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from typing import BinaryIO
 
 from firth.errors import BadFile
 from firth.io.archives import BROKEN, DEEPEST, check_expansion, decompressor, expansion_limit, unpacked
-from firth.io.locations import filesystem, public_name, storage_errors
+from firth.io.locations import filesystem, is_url, public_name, storage_errors
 from firth.io.members import BAD_ARCHIVE, HEADER, TarMember, ZipMember, is_tar, is_zip, tar_members, zip_members
 from firth.io.streams import CHUNK, Spool, is_stream, stream
 
@@ -114,6 +115,8 @@ class File:
     def _open(self, ahead: int | None) -> BinaryIO:
         if self.spool:
             return self.spool.open()
+        if not is_url(self.location):  # fsspec takes longer to open a small file than to read it
+            return open(os.path.expanduser(self.location), "rb")  # noqa: PTH111, PTH123
         fs, path = filesystem(self.location)
         return fs.open(path, "rb", block_size=ahead)
 

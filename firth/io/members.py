@@ -30,6 +30,8 @@ Opener = Callable[[int | None], BinaryIO]
 
 def is_tar(head: bytes) -> bool:
     """Whether these bytes are a tar header with the right checksum."""
+    if b"\0" not in head:
+        return False
     try:
         tarfile.TarInfo.frombuf(head[:HEADER], "latin-1", "strict")
     except tarfile.HeaderError:

@@ -6,6 +6,7 @@ import os
 import pickle
 import random
 import tarfile
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from firth.errors import BadFile
 from firth.io import archives, members
 from firth.io.archives import zstd
 from firth.io.files import File
+from firth.io.folder import open_folder
 from tests.packing import tar, zipped
 from tests.support import read, write
 from trainer.corpus import listing
@@ -223,3 +225,12 @@ def test_a_text_folder_keeps_names_that_start_with_an_underscore(caplog):
     with caplog.at_level("INFO", "firth"):
         assert read("folder") == DOCUMENTS
     assert "bookkeeping files in folder: _SUCCESS" in caplog.text
+
+
+def test_archives_in_a_bucket(s3):
+    folder = open_folder(f"s3://bucket/{uuid.uuid4().hex}")
+    folder.put("a.tar", tar({"a.txt": "The cat sat."}))
+    folder.put("b.tgz", gzip.compress(tar({"b.zip": zipped({"b.txt": "A dog, ran"})})))
+    with workspace(2, None, scratch="s3://bucket/scratch") as work:
+        found = listing.entries([folder.location], work)
+        assert [entry.file.head() for entry in found] == [b"The cat sat.", b"A dog, ran"]
