@@ -150,7 +150,7 @@ def test_a_cluster_counts_what_one_machine_counts(cluster, monkeypatch):
     corpus = trainer.Corpus(write(Path("c.txt"), "\n".join(planted(lines=1000, length=400))))
     with workspace(2, None) as work:
         words, counts = dense_counts(corpus, work, 10, "inverse")
-    monkeypatch.setattr("trainer.corpus.sources.SMALLEST_SHARD", 1)
+    monkeypatch.setattr("trainer.corpus.shards.SMALLEST_SHARD", 1)
     monkeypatch.setattr("firth.io.files.File.raw", None)  # no text may pass through this process
     with workspace(2, None, cluster.address, "scratch") as work:
         their_words, their_counts = dense_counts(corpus, work, 10, "inverse")

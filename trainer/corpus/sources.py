@@ -1,4 +1,4 @@
-"""Find a corpus's files, see what kind each is, and share them out as shards."""
+"""Find a corpus's files, and see what kind each is."""
 
 import logging
 import re
@@ -26,7 +26,6 @@ Kind = Literal["text", "jsonl", "table", "parquet"]
 Block = str | list[str]
 """Text, or exact tokens. In both, a line break ends a document."""
 
-SMALLEST_SHARD, LARGEST_SHARD = 4 << 20, 128 << 20
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
     **dict.fromkeys((".csv", ".tsv", ".tab"), "table"),
@@ -89,21 +88,6 @@ def summary(sources: list[Source]) -> Record:
         "bytes": sum(s.size for s in sources),
         "document": documents,
     }
-
-
-def shards(sources: list[Source], width: int) -> list[list[Source]]:
-    """Sources in order, in groups of about equal size that keep `width` tasks busy."""
-    total = sum(source.size for source in sources)
-    count = width * -(-total // (width * LARGEST_SHARD)) or 1
-    size = max(-(-total // count), SMALLEST_SHARD)
-    groups: dict[int, list[Source]] = {}
-    position = 0
-    for source in sources:
-        cuts = range(size - position % size, source.size, size) if source.divisible else ()
-        for start, stop in zip([0, *cuts], [*cuts, None], strict=True):
-            groups.setdefault((position + start) // size, []).append(replace(source, start=start, stop=stop))
-        position += source.size
-    return list(groups.values())
 
 
 def _inspect_all(options: Reading, sources: list[Source]) -> list[Source]:

@@ -14,6 +14,7 @@ from firth.text.tokenizer import BREAK, Tokenizer
 from trainer.corpus import records, sources
 from trainer.corpus.corpus import Corpus
 from trainer.corpus.encoded import EncodedCorpus
+from trainer.corpus.shards import shards
 from trainer.corpus.sources import Block, Source
 from trainer.corpus.stream import END, Stream
 from trainer.kernels.text import expand, intern
@@ -42,16 +43,16 @@ def encode(
     found = sources.find(corpus, work)
     chosen = tokenizer or corpus.tokenizer
     task = partial(_encode_shard, work.scratch, chosen, split or chosen.split)
-    shards: Iterable[_Shard]
+    results: Iterable[_Shard]
     if corpus.texts is None:
-        groups = [(fresh_name("shard"), group) for group in sources.shards(found, work.width)]
-        shards = work.map("Reading", partial(_encode_sources, task, corpus.options), groups)
+        groups = [(fresh_name("shard"), group) for group in shards(found, work.width)]
+        results = work.map("Reading", partial(_encode_sources, task, corpus.options), groups)
     else:  # on this thread, since a generator may hold a database cursor
-        shards = [task("texts", records.blocks(records.in_memory(corpus.texts), "The texts", corpus.options))]
+        results = [task("texts", records.blocks(records.in_memory(corpus.texts), "The texts", corpus.options))]
 
     numbers: dict[str, int] = defaultdict(count().__next__)
     parts, numberings, counts, had_text = [], [], np.zeros(0, np.int64), False
-    for shard in shards:
+    for shard in results:
         numbering = np.fromiter(map(numbers.__getitem__, shard.words), np.int32, len(shard.words))
         counts = np.pad(counts, (0, len(numbers) - len(counts)))
         counts[numbering] += shard.counts

@@ -18,7 +18,7 @@ from firth.io import files
 from firth.text.tokenizer import Tokenizer
 from tests.support import planted, read, write
 from trainer import Corpus
-from trainer.corpus import sources
+from trainer.corpus import shards
 
 DOCUMENTS = [["the", "cat", "sat"], ["a", "dog", "ran"]]
 TEXT = "The cat sat.\nA dog, ran\n"
@@ -48,8 +48,8 @@ def test_shards_and_blocks_can_end_anywhere(monkeypatch, text, document, size):
     path = write(Path("c.txt"), f"\ufeff{text} z")
     whole = read(path, document=document, threads=1)
     with monkeypatch.context() as patch:
-        patch.setattr(sources, "SMALLEST_SHARD", 1)
-        patch.setattr(sources, "LARGEST_SHARD", size + 3)
+        patch.setattr(shards, "SMALLEST_SHARD", 1)
+        patch.setattr(shards, "LARGEST_SHARD", size + 3)
         patch.setattr("trainer.corpus.prose.CHUNK", size)
         assert read(path, document=document) == whole
 
@@ -90,7 +90,7 @@ def test_folders_and_archives_skip_hidden_and_binary_files_aloud(caplog):
 
 
 def test_another_encoding_is_named_never_guessed(monkeypatch):
-    monkeypatch.setattr(sources, "SMALLEST_SHARD", 1)
+    monkeypatch.setattr(shards, "SMALLEST_SHARD", 1)
     with pytest.raises(FirthError, match=r"c\.txt, line 501: not valid UTF-8.*--encoding"):
         read_file("c.txt", b"a b\n" * 500 + b"caf\xe9\n")
     assert read("c.txt", encoding="latin-1")[-1] == ["café"]

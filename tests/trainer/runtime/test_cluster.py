@@ -96,7 +96,7 @@ def test_a_worker_that_joins_during_training_trains_and_merges(corpus):
 
 
 def test_a_worker_that_joins_as_reading_starts_reads_and_counts(monkeypatch):
-    monkeypatch.setattr("trainer.corpus.sources.SMALLEST_SHARD", 1)
+    monkeypatch.setattr("trainer.corpus.shards.SMALLEST_SHARD", 1)
     corpus = write(Path("text.txt"), "\n".join(planted(lines=1000, length=400)))
     with dask_cluster(1) as cluster, ExitStack() as stack:
 
