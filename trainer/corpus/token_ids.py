@@ -11,12 +11,13 @@ import numpy as np
 from firth.arrays import Ints
 from firth.errors import BadFile, InvalidInput
 from firth.text.tokenizer import BREAK, Tokenizer
-from trainer.corpus import records, sources
+from trainer.corpus import sources
 from trainer.corpus.corpus import Corpus
 from trainer.corpus.encoded import EncodedCorpus
 from trainer.corpus.shards import shards
 from trainer.corpus.sources import Block, Source
 from trainer.corpus.stream import END, Stream
+from trainer.corpus.texts import spooled
 from trainer.kernels.text import expand, intern
 from trainer.runtime.scratch import Scratch, ScratchArray, fresh_name
 from trainer.runtime.workspace import Workspace
@@ -43,12 +44,9 @@ def encode(
     found = sources.find(corpus, work)
     chosen = tokenizer or corpus.tokenizer
     task = partial(_encode_shard, work.scratch, chosen, split or chosen.split)
-    results: Iterable[_Shard]
-    if corpus.texts is None:
-        groups = [(fresh_name("shard"), group) for group in shards(found, work.width)]
-        results = work.map("Reading", partial(_encode_sources, task, corpus.options), groups)
-    else:  # on this thread, since a generator may hold a database cursor
-        results = [task("texts", records.blocks(records.in_memory(corpus.texts), "The texts", corpus.options))]
+    readable = found if corpus.texts is None else [spooled(corpus.texts, corpus.options, work.scratch)]
+    groups = [(fresh_name("shard"), group) for group in shards(readable, work.width)]
+    results = work.map("Reading", partial(_encode_sources, task, corpus.options), groups)
 
     numbers: dict[str, int] = defaultdict(count().__next__)
     parts, numberings, counts, had_text = [], [], np.zeros(0, np.int64), False
@@ -64,7 +62,7 @@ def encode(
     if not (had_text or tokenizer or corpus.options.tokenizer):
         chosen = Tokenizer("whitespace")
     summary = sources.summary(found) | {"tokens": int(counts.sum())}
-    return EncodedCorpus(Stream(parts, numberings), list(numbers), counts, chosen, summary)
+    return EncodedCorpus(Stream(parts, numberings), list(numbers), counts, chosen, summary, readable, corpus.options)
 
 
 def _encode_sources(

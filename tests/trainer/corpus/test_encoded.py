@@ -1,0 +1,45 @@
+import gzip
+import io
+import sqlite3
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from firth import FirthError
+from tests.support import documents_of, read, write
+from trainer import Corpus
+from trainer.corpus.token_ids import encode
+from trainer.runtime.workspace import workspace
+
+
+def test_files_and_standard_input_can_be_read_again(monkeypatch):
+    write(Path("a.txt.gz"), gzip.compress(b"The cat sat.\n"))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"A dog, ran\nFar!")))
+    with workspace(2, None) as work:
+        encoded = encode(Corpus(["a.txt.gz", "-"]), work)
+        encoded = encoded.with_words(work, ["the", "cat"])
+        for _ in range(2):
+            lines = "".join(encoded.blocks()).split("\n")
+            assert [line.strip() for line in lines if line.strip()] == ["The cat sat.", "A dog, ran", "Far!"]
+
+
+def test_a_generator_can_be_read_again():
+    texts = iter(["The cat\nsat.", ["Red Apple", 7], np.array(["x", "y"]), np.str_("Dog")])
+    with workspace(2, None) as work:
+        encoded = encode(Corpus.from_texts(texts), work)
+        assert documents_of(encoded) == [["the", "cat", "sat"], ["Red Apple", "7"], ["x", "y"], ["dog"]]
+        assert list(encoded.blocks()) == ["The cat sat.\n", ["Red Apple", "7", "\n", "x", "y", "\n"], "Dog\n\n"]
+
+
+def test_a_generator_is_read_on_the_callers_thread():
+    database = sqlite3.connect(":memory:")
+    rows = database.execute("VALUES ('a b'), ('c d')")
+    assert read(Corpus.from_texts(text for (text,) in rows)) == [["a", "b"], ["c", "d"]]
+    database.close()
+
+
+@pytest.mark.parametrize("text", ["a \ud83d b", ["a", "\ud83d"]])
+def test_half_a_character_is_named(text):
+    with pytest.raises(FirthError, match=r"half a character: '\\ud83d"):
+        read(Corpus.from_texts([text]))
