@@ -9,6 +9,7 @@ from trainer.corpus import phrases
 from trainer.corpus.corpus import Corpus, Paths
 from trainer.corpus.encoded import EncodedCorpus
 from trainer.corpus.token_ids import encode
+from trainer.corpus.totals import Keep
 from trainer.methods.registry import check_settings, implementation_of
 from trainer.refining.finish import finished_model
 from trainer.runtime.progress import Report
@@ -46,14 +47,18 @@ def train(
 
 def _read(corpus: Corpus, settings: Method, work: Workspace) -> EncodedCorpus:
     """The corpus with its phrases joined, and with only the words that the model will have."""
-    encoded = encode(corpus, work)
     if settings.phrases:
+        encoded = encode(corpus, work, phrases.words_to_find(settings.min_count))
         encoded = phrases.find_and_join(encoded, work, settings.min_count)
+    else:
+        encoded = encode(corpus, work, Keep(settings.min_count, settings.max_words))
     words = encoded.frequent(settings.min_count)[: settings.max_words]
     if len(words) < 2:
         raise InvalidInput(
             f"Fewer than two words occur {settings.min_count} times in {corpus}. Lower --min-count, or add text."
         )
     encoded = encoded.with_words(work, words)
-    log.info("Found %s tokens, and kept %s words.", f"{encoded.summary['tokens']:,}", f"{len(words):,}")
+    documents = encoded.summary["documents"]
+    found = f"{encoded.summary['tokens']:,} tokens in {documents:,} document{'s' * (documents > 1)}"
+    log.info("Found %s, and kept %s words.", found, f"{len(words):,}")
     return encoded

@@ -175,3 +175,10 @@ class Tokenizer:
         if character.isalnum() or (character in "'.,_:^`" and not ends_run):
             return character if self.keep_case else character.lower()
         return " "
+
+    def is_plain(self, character: str) -> bool:
+        """Whether any run of such ASCII characters is one token, just as it stands."""
+        if self.kind == "whitespace":
+            return not character.isspace()
+        keeps_case = self.keep_case or not character.isupper()
+        return self.kind == "words" and self.pattern is None and character.isalnum() and keeps_case

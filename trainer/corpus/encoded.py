@@ -25,6 +25,8 @@ log = logging.getLogger("firth")
 
 DROP = -2
 """The id of a token that a rewrite leaves out."""
+RARE = ""
+"""The word that stands for every token that was not kept. It has their count, and keeps their neighbours apart."""
 Change = Callable[[int, Ints], Ints]
 """Given a block's position and its ids, as many new ids."""
 
@@ -79,7 +81,7 @@ class EncodedCorpus:
 
     def frequent(self, min_count: int) -> list[str]:
         """The words seen `min_count` times, most frequent first and then in code-point order."""
-        ids = np.flatnonzero(self.counts >= min_count).tolist()
+        ids = [at for at in np.flatnonzero(self.counts >= min_count).tolist() if self.words[at] != RARE]
         ids.sort(key=self.words.__getitem__)
         by_count = np.argsort(-self.counts[ids], kind="stable").tolist()
         words = [self.words[ids[at]] for at in by_count]

@@ -1,6 +1,7 @@
 """Find collocations by normalised PMI (Bouma 2009), and join them in the encoded corpus."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -11,19 +12,32 @@ import numpy as np
 from firth.arrays import Ints
 from firth.text.phrases import REACH, Merges, Pairs
 from trainer.corpus.cooccurrence import Shard, count_windows
-from trainer.corpus.encoded import EncodedCorpus
+from trainer.corpus.encoded import RARE, EncodedCorpus
+from trainer.corpus.totals import Keep
 from trainer.runtime.scratch import discard
 from trainer.runtime.workspace import Workspace
 
 THRESHOLD = 0.5
 LEAST_COUNT = 10
 MOST_WORDS = 3
+MOST_SPELLED = 100_000
+"""How many rare tokens with an underscore are kept, since a `new_york` in the text adds to the phrase's count."""
 
 
 class _Collocation(NamedTuple):
     score: float
     left: str
     right: str
+
+
+def words_to_find(min_count: int) -> Keep:
+    """The words that `find_and_join` needs. Joining changes counts, so it is too early to apply --max-words."""
+    return Keep(min_count, rare=MOST_SPELLED, rare_with="_")
+
+
+def words_to_join(rounds: Sequence[Pairs]) -> list[str]:
+    """The words that `join` needs for these rounds, however rare they are."""
+    return [word for pairs in rounds for left, right in pairs for word in (left, right, f"{left}_{right}")]
 
 
 def find_and_join(corpus: EncodedCorpus, work: Workspace, min_count: int) -> EncodedCorpus:
@@ -55,6 +69,7 @@ def _find(corpus: EncodedCorpus, work: Workspace, least: int) -> Pairs:
     for shard in count_windows(corpus, work, before=np.ones(0), after=np.ones(1), words=frequent, multiple=work.cores):
         found += _collocations(corpus, shard, least)
         discard(shard.rows)
+    found = [pair for pair in found if RARE not in (pair.left, pair.right)]
     found.sort(key=lambda pair: (-pair.score, pair.left, pair.right))
     lengths = {f"{left}_{right}": 2 for pairs in corpus.phrases for left, right in pairs}
     return [[left, right] for _, left, right in found if lengths.get(left, 1) + lengths.get(right, 1) <= MOST_WORDS]

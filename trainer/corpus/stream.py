@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -27,8 +27,6 @@ class Stream:
     """Word ids with END after each document. A document may run on from one part into the next."""
 
     parts: list[ScratchArray]
-    numberings: Sequence[Ints] | None = None
-    """For each part that has ids of its own, the shared id of each."""
 
     @property
     def scratch(self) -> Scratch:
@@ -61,8 +59,7 @@ class Stream:
         part = bisect_right(self._starts, start) - 1
         offset = self._starts[part]
         stop = min(stop, self._starts[part + 1])
-        ids = self.parts[part].load(start - offset, stop - offset)
-        return translate(ids, self.numberings[part]) if self.numberings else ids
+        return self.parts[part].load(start - offset, stop - offset)
 
     def chunks(self) -> list[slice]:
         """Equal shares for tasks. They depend only on the length, so results do not depend on the executor."""
@@ -84,6 +81,14 @@ class Stream:
             if (is_word[:-1] & is_word[1:]).any():
                 return True
         return False
+
+    def count_documents(self, span: slice) -> int:
+        """How many documents have their first word in a span."""
+        count = 0
+        for _, ids in self.blocks(span, reach=1):
+            is_end = ids[:-1] == END
+            count += int(np.count_nonzero(is_end[:-1] & ~is_end[1:]))
+        return count
 
 
 def translate(ids: Ints, table: Ints) -> Ints:

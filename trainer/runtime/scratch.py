@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -71,6 +71,10 @@ class ScratchArray:
         width = math.prod(self.shape[1:])
         offset = self.offset + start * width * np.dtype(self.dtype).itemsize
         return self.scratch.load(self.name, self.dtype, offset, rows * width).reshape(rows, *self.shape[1:])
+
+    def section(self, start: int, stop: int) -> "ScratchArray":
+        """The values from `start` to `stop` of a flat array, still in its file. They may include later arrays."""
+        return replace(self, offset=self.offset + start * np.dtype(self.dtype).itemsize, shape=(stop - start,))
 
 
 class ArrayWriter:

@@ -10,7 +10,7 @@ import numpy as np
 from firth.arrays import Floats, Ints, Mask
 from firth.model import Model
 from firth.text.tokenizer import MAX_WORD
-from trainer.corpus.encoded import EncodedCorpus
+from trainer.corpus.encoded import RARE, EncodedCorpus
 
 MOST_PENDING = 100_000
 
@@ -34,6 +34,7 @@ class ChildVocabulary:
         earlier = np.array([0 if word in known else pending.get(word, 0) for word in text.words])
         totals = np.where(text.counts > 0, text.counts + earlier, 0)
         new_counts = {word: total for word, total in zip(text.words, totals.tolist(), strict=True) if total}
+        new_counts.pop(RARE, None)
         frequent = replace(text, counts=totals).frequent(min_count)
         words += [word for word in frequent if word not in known]
 

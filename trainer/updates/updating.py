@@ -16,13 +16,14 @@ from trainer.corpus import phrases
 from trainer.corpus.corpus import Corpus, Paths
 from trainer.corpus.encoded import EncodedCorpus
 from trainer.corpus.token_ids import encode
+from trainer.corpus.totals import Keep
 from trainer.methods.fit import Checkpoint
 from trainer.methods.registry import Resume, implementation_of
 from trainer.refining.finish import finished_model
 from trainer.runtime.progress import Report
 from trainer.runtime.workspace import Workspace, workspace
 from trainer.settings import METHODS, Method, Update
-from trainer.updates.new_words import ChildVocabulary, still_pending
+from trainer.updates.new_words import MOST_PENDING, ChildVocabulary, still_pending
 from trainer.updates.placement import place
 
 log = logging.getLogger("firth")
@@ -46,7 +47,7 @@ def update(model: Model, corpus: Corpus | Paths, *, progress: Report | None = No
     min_count = settings.min_count or parent.original_settings.get("min_count", Method.min_count)
 
     with workspace(settings.threads, progress) as work:
-        text = _read(model, corpus, work)
+        text = _read(parent, corpus, min_count, work)
         vocabulary = ChildVocabulary.of(model, text, parent.pending_counts, min_count)
         admitted_text = _with_admitted_words(text, vocabulary, work)
         if resume and admitted_text:
@@ -108,9 +109,12 @@ def _check(corpus: Corpus, settings: Update, *, resumes: bool) -> None:
         raise InvalidInput("An update reads with its parent's tokenizer, so it takes no tokenizer options.")
 
 
-def _read(model: Model, corpus: Corpus, work: Workspace) -> EncodedCorpus:
+def _read(parent: _Parent, corpus: Corpus, min_count: int, work: Workspace) -> EncodedCorpus:
     """The corpus, split into words and joined into phrases as the model does it."""
-    text = encode(corpus, work, model.tokenizer, model.reader.split)
+    model = parent.model
+    named = [*model.words, *parent.pending_counts, *phrases.words_to_join(model.phrases)]
+    keep = Keep(min_count, named=named, rare=MOST_PENDING)
+    text = encode(corpus, work, keep, model.tokenizer, model.reader.split)
     for pairs in model.phrases:
         text = phrases.join(text, work, pairs)
     return text

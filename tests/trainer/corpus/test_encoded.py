@@ -43,3 +43,9 @@ def test_a_generator_is_read_on_the_callers_thread():
 def test_half_a_character_is_named(text):
     with pytest.raises(FirthError, match=r"half a character: '\\ud83d"):
         read(Corpus.from_texts([text]))
+
+
+def test_texts_can_be_read_from_remote_scratch(bucket):
+    with workspace(2, None, scratch=str(bucket)) as work:
+        encoded = encode(Corpus.from_texts(["a b", ["C"]]), work)
+        assert documents_of(encoded) == [["a", "b"], ["C"]]

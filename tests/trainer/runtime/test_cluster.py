@@ -108,4 +108,4 @@ def test_a_worker_that_joins_as_reading_starts_reads_and_counts(monkeypatch):
         settings = trainer.GloVe(dimensions=12, epochs=1)
         trainer.train(corpus, settings, progress=join, scheduler=cluster.address, scratch="scratch")
         tasks = tasks_of_each_worker(cluster)
-    assert [{"encode_sources", "count_chunk"} <= names for names in tasks] == [True, True]
+    assert [{"read_shard", "count_chunk"} <= names for names in tasks] == [True, True]
