@@ -146,23 +146,6 @@ def many_threads(bench):
         bench.over_seeds(f"--threads {count}", "word2vec", bench.part(1), "--threads", count)
 
 
-def reading(bench):
-    """Reading, tokenising and encoding."""
-    shifted = {ord("a") + at: 0x430 + at for at in range(26)} | {ord("A") + at: 0x410 + at for at in range(26)}
-    cyrillic = bench.file("cyrillic.txt", lambda: [bench.part(2).read_text("utf-8").translate(shifted)])
-    lines = bench.part(2).read_text("utf-8").splitlines
-    records = bench.file("part2.jsonl", lambda: (json.dumps({"text": line}) + "\n" for line in lines()))
-    inputs = {"part 1": bench.part(1), "part 2 in Cyrillic letters": cyrillic, "part 2 as JSON Lines": records}
-    for name, path in inputs.items():
-
-        def read(path=path):
-            with workspace(THREADS, None) as work:
-                encoded = encode(trainer.Corpus(path), work)
-                encoded.with_words(work, encoded.frequent(5))
-
-        show(name, f"{path.stat().st_size / 1e6 / clock(read):.0f} MB/s")
-
-
 def growth(bench):
     """Time and memory as the corpus grows, and for one 1 GB line and 10 million short ones."""
 
@@ -191,4 +174,4 @@ def growth(bench):
         line(f"three parts, {' '.join([method, *flags])}", method, *bench.parts, *flags)
 
 
-CASES = [skip_gram, extras, cbow, small_texts, glove, lsa, lsa_window, threads, many_threads, reading, growth]
+CASES = [skip_gram, extras, cbow, small_texts, glove, lsa, lsa_window, threads, many_threads, growth]
