@@ -13,17 +13,9 @@ BATCH = 1 << 19
 
 def batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
     """The blocks in order, with neighbours of one kind joined."""
-    batch = []
-    size = 0
-    for block in blocks:
-        batch.append(block)
-        size += len(block)
-        if size >= BATCH:
-            yield _joined(batch)
-            batch = []
-            size = 0
-    if batch:
-        yield _joined(batch)
+    remaining = iter(blocks)
+    while batch := [_joined(kind, alike) for kind, alike in groupby(_next_batch(remaining), type)]:
+        yield batch
 
 
 def utf8(text: str) -> bytes:
@@ -34,7 +26,14 @@ def utf8(text: str) -> bytes:
         raise BadFile(f"The text holds half a character: {text[error.start :][:20]!r}.") from None
 
 
-def _joined(blocks: list[Any]) -> list[Block]:
-    return [
-        "".join(alike) if kind is str else list(chain.from_iterable(alike)) for kind, alike in groupby(blocks, type)
-    ]
+def _next_batch(blocks: Iterator[Block]) -> Iterator[Block]:
+    size = 0
+    for block in blocks:
+        yield block
+        size += len(block)
+        if size >= BATCH:
+            return
+
+
+def _joined(kind: type, blocks: Iterable[Any]) -> Block:
+    return "".join(blocks) if kind is str else list(chain.from_iterable(blocks))

@@ -10,7 +10,7 @@ import numpy as np
 from firth.arrays import Ints, Mask
 from firth.text.tokenizer import Tokenizer
 from trainer.corpus.batches import utf8
-from trainer.corpus.lexicon import Lexicon, Syntax, as_array, as_lines, as_strings, with_room
+from trainer.corpus.lexicon import Lexicon, Syntax, as_array, pack_lines, unpack_lines, with_room
 from trainer.corpus.sources import Block
 from trainer.corpus.stream import END
 from trainer.kernels.strings import NEWLINE
@@ -83,7 +83,7 @@ class Encoder:
         return expand(runs, self._meanings, self._lists, self._counts)
 
     def _encode_tokens(self, tokens: list[str]) -> Ints:
-        ids = self._number(as_lines(tokens))
+        ids = self._number(pack_lines(tokens))
         np.add.at(self._counts, ids[ids != END], 1)
         return ids
 
@@ -94,13 +94,13 @@ class Encoder:
         others = first + np.flatnonzero(~is_plain)
         self._meanings = with_room(self._meanings, len(self._runs))
         self._meanings[plain] = self._number(self._runs.take(plain))
-        self._meanings[others] = ~self._add_lists(as_strings(self._runs.take(others)))
+        self._meanings[others] = ~self._add_lists(unpack_lines(self._runs.take(others)))
 
     def _add_lists(self, runs: list[str]) -> Ints:
         """Add each run's words to `_lists`, with END after them. Returns where each run's words start."""
         with _TOKENIZING:
             tokens = self._rules.split(runs)
-        lists = self._number(as_lines(tokens))
+        lists = self._number(pack_lines(tokens))
         starts = len(self._lists) + np.append(0, np.flatnonzero(lists == END) + 1)
         self._lists = np.concatenate([self._lists, lists])
         return starts[:-1]

@@ -42,12 +42,12 @@ def as_array(data: bytes) -> Ints:
     return np.frombuffer(data, np.uint8).copy()
 
 
-def as_lines(tokens: Iterable[str]) -> Ints:
+def pack_lines(tokens: Iterable[str]) -> Ints:
     """Tokens in the syntax of `LINES`. The token that is a line break becomes `END_MARK`."""
     return as_array(utf8("\n".join([*tokens, ""])).replace(b"\n\n", bytes([END_MARK])))
 
 
-def as_strings(lines: Ints) -> list[str]:
+def unpack_lines(lines: Ints) -> list[str]:
     """Lines of bytes as Python's strings."""
     return lines.tobytes().decode().split("\n")[:-1]
 

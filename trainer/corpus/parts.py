@@ -10,7 +10,7 @@ import numpy as np
 
 from firth.arrays import Ints
 from trainer.corpus.encoder import Encoder, Rules
-from trainer.corpus.lexicon import Lexicon, as_lines
+from trainer.corpus.lexicon import Lexicon, pack_lines
 from trainer.corpus.sources import Block
 from trainer.corpus.stream import END, Stream
 from trainer.corpus.tallies import Tally
@@ -73,7 +73,7 @@ def _extend(stretches: list[Stretch], new: Stretch) -> None:
 
 def joined(parts: list[Part], words: list[str], work: Workspace) -> Stream:
     """The corpus in order, numbered by `words`, with len(words) for any other. The parts' files are deleted."""
-    [vocabulary] = work.scratch.save(fresh_name("words"), as_lines(words))
+    [vocabulary] = work.scratch.save(fresh_name("words"), pack_lines(words))
     sections: dict[int, ScratchArray] = {}
     for part, ids in zip(parts, work.map("Numbering", partial(_renumber, vocabulary), parts), strict=True):
         discard([part.ids, part.tally.lines])

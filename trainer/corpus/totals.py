@@ -11,7 +11,7 @@ import numpy as np
 
 from firth.arrays import Ints, Mask, spans
 from firth.text.tokenizer import MAX_WORD
-from trainer.corpus.lexicon import Lexicon, as_lines, as_strings, with_room
+from trainer.corpus.lexicon import Lexicon, pack_lines, unpack_lines, with_room
 from trainer.corpus.tallies import BUCKETS, Tally
 from trainer.runtime.scratch import ScratchArray, discard, fresh_name
 from trainer.runtime.workspace import Workspace
@@ -55,7 +55,7 @@ class _Share(NamedTuple):
 def kept_counts(tallies: list[Tally], keep: Keep, work: Workspace) -> dict[str, int]:
     """The exact total of each word that is kept."""
     names = Lexicon()
-    names.number(as_lines(keep.named))
+    names.number(pack_lines(keep.named))
     named = Tally.save(work.scratch, names, np.zeros(len(names), np.int64))
     task = partial(_total_share, named, tallies, replace(keep, named=()))
     shares = list(work.map("Counting words", task, _shares(tallies)))
@@ -115,7 +115,7 @@ def _add_up(words: Lexicon, tallies: list[Tally], buckets: slice) -> Ints:
 
 def _entries(groups: Iterable[_Counted]) -> Iterator[tuple[str, int]]:
     for lines, counts in groups:
-        yield from zip(as_strings(lines.load()), counts.load().tolist(), strict=True)
+        yield from zip(unpack_lines(lines.load()), counts.load().tolist(), strict=True)
 
 
 def _most_frequent(entries: Iterable[tuple[str, int]], limit: int) -> dict[str, int]:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trainer.corpus import lexicon
-from trainer.corpus.lexicon import Lexicon, as_lines, as_strings
+from trainer.corpus.lexicon import Lexicon, pack_lines, unpack_lines
 
 tokens = st.sampled_from(["\n", "x_same_ending", "y_same_ending"]) | st.text("a é\0\r", min_size=1, max_size=10)
 
@@ -14,6 +14,6 @@ def test_a_lexicon_numbers_as_a_dict_does_while_it_grows(monkeypatch, blocks):
     words, numbers = Lexicon(), {}
     for block in blocks:
         expected = [-1 if token == "\n" else numbers.setdefault(token, len(numbers)) for token in block]
-        assert words.number(as_lines(block)).tolist() == expected
-    assert as_strings(words.lines) == list(numbers)
-    assert as_strings(words.take(np.arange(len(words)))) == list(numbers)
+        assert words.number(pack_lines(block)).tolist() == expected
+    assert unpack_lines(words.lines) == list(numbers)
+    assert unpack_lines(words.take(np.arange(len(words)))) == list(numbers)
