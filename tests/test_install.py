@@ -11,6 +11,7 @@ from tests.support import ROOT, run, serving, write
 
 
 def test_a_wheel_serves_and_trains_beside_someone_elses_app_package(corpus, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     venv.create("env")
     python, [wheel] = tmp_path / "env/bin/python", tmp_path.glob("*.whl")

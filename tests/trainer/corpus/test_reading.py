@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import trainer
 from firth import FirthError
-from firth.io import files
+from firth.io import archives
 from firth.text.tokenizer import Tokenizer
 from tests.support import planted, read, write
 from trainer import Corpus
@@ -67,7 +67,7 @@ def test_line_ends_and_byte_order_marks(content):
     assert read(["c.txt", "c.txt"], tokenizer="whitespace") == [line.split() for line in TEXT.splitlines()] * 2
 
 
-@pytest.mark.parametrize(("suffix", "module"), [(".gz", gzip), (".BZ2", bz2), (".xz", lzma), (".zst", files.zstd)])
+@pytest.mark.parametrize(("suffix", "module"), [(".gz", gzip), (".BZ2", bz2), (".xz", lzma), (".zst", archives.zstd)])
 def test_compressed_files(suffix, module):
     assert read_file(f"c.txt{suffix}", module.compress(TEXT.encode())) == DOCUMENTS
     assert read_file(f"c.csv{suffix}", module.compress(b"id,text\n1,a b\n"), field="text") == [["a", "b"]]
@@ -169,7 +169,7 @@ def test_parquet_and_several_fields():
         ("c.jsonl", '{"text": {"a": 1}}\n', "text", "line 1: expected text or a list"),
         ("c.txt", "a b\n", "text", "plain text"),
         ("c.txt", "a" * (3 << 20), [], "without a space"),
-        ("c.zst", files.zstd.compress(b"a " * (1 << 19)) * 100_000, [], "expands to over"),
+        ("c.zst", archives.zstd.compress(b"a " * (1 << 19)) * 100_000, [], "expands to over"),
     ],
     ids=lambda value: repr(value)[:30],
 )
