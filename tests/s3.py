@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from threading import Thread
 
 import httpx2
+import pytest
 from moto.server import DomainDispatcherApplication, create_backend_app
+from s3fs import S3FileSystem
 from werkzeug.serving import make_server
 from werkzeug.wrappers import Request, Response
 
@@ -36,6 +38,16 @@ class FaultyS3:
         if reply is None:
             return self.moto(environ, start_response)
         return reply(environ, start_response)
+
+
+@contextmanager
+def s3_at(url):
+    """Point this process, and the commands that it starts, at a server."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AWS_ENDPOINT_URL", url)
+        S3FileSystem.clear_instance_cache()  # its clients remember the address
+        yield
+    S3FileSystem.clear_instance_cache()
 
 
 @contextmanager

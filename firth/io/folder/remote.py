@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import fsspec
 import tenacity
 
 from firth.errors import Unavailable
@@ -17,18 +18,31 @@ from firth.io.folder.base import Folder, Lease, Result
 from firth.io.folder.tickets import TOMBSTONE, ticket_lock
 from firth.io.locations import Location, filesystem, is_storage_error, storage_errors
 
+UPLOAD_SECONDS = 10
+SLOWEST_UPLOAD = 100_000
+"""Bytes a second. An upload that takes `UPLOAD_SECONDS` longer than it would at this rate has stalled."""
+
 
 def _may_pass(error: BaseException) -> bool:
     lasting = isinstance(error, FileNotFoundError | PermissionError) or "Credentials" in type(error).__name__
     return is_storage_error(error) and not lasting
 
 
-_retrying = tenacity.retry(
+_retrying = tenacity.Retrying(
     retry=tenacity.retry_if_exception(_may_pass),
     wait=tenacity.wait_exponential(0.1, max=2) + tenacity.wait_random(0, 0.1),
     stop=tenacity.stop_after_attempt(8) | (tenacity.stop_after_delay(30) & tenacity.stop_after_attempt(3)),
     reraise=True,
 )
+
+
+def _upload(send: Callable[..., object], size: int, *arguments: Any, **options: Any) -> None:
+    """The client's own time-out starts only once a request is sent, so an upload needs another."""
+    seconds = UPLOAD_SECONDS + size // SLOWEST_UPLOAD
+    try:
+        send(*arguments, timeout=seconds, **options)
+    except fsspec.FSTimeoutError:
+        raise TimeoutError(f"an upload of {size:,} bytes did not end within {seconds} seconds") from None
 
 
 class RemoteFolder(Folder):
@@ -90,10 +104,10 @@ class RemoteFolder(Folder):
             draft = Path(folder, "draft")
             with draft.open("wb") as file:
                 yield file
-            self._request(self._fs.put_file, str(draft), self.path(name))
+            self._request(_upload, self._fs.put_file, draft.stat().st_size, str(draft), self.path(name))
 
     def put(self, name: str, data: bytes) -> None:
-        self._request(self._fs.pipe_file, self.path(name), data)
+        self._request(_upload, self._fs.pipe_file, len(data), self.path(name), data)
 
     def claim(self, name: str) -> bool:
         path = self.path(name)
@@ -101,7 +115,7 @@ class RemoteFolder(Folder):
 
         def create() -> bool:
             try:
-                self._fs.pipe_file(path, token, mode="create")
+                _upload(self._fs.pipe_file, len(token), path, token, mode="create")
             except OSError as refusal:
                 # The file tells a lost race from a lost reply. With no file, the request just failed.
                 with suppress(FileNotFoundError):
@@ -130,8 +144,5 @@ class RemoteFolder(Folder):
             raise Unavailable(f"Cannot delete in {self}. Give these credentials s3:DeleteObject there.") from None
 
     def _request(self, call: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
-        def attempt() -> Result:
-            return call(*arguments, **options)
-
         with storage_errors(self.location):
-            return _retrying(attempt)() if self._patient else attempt()
+            return _retrying.copy()(call, *arguments, **options) if self._patient else call(*arguments, **options)

@@ -1,6 +1,7 @@
 """A store on an S3 server that fails, refuses and stalls."""
 
 import shlex
+import socket
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,8 +12,14 @@ import pytest
 
 import firth
 from firth.errors import Unavailable
-from tests.s3 import s3_error
+from firth.io.folder import open_folder, remote, tickets
+from tests.s3 import s3_at, s3_error
 from tests.support import purity, random_model, run
+
+
+@pytest.fixture(autouse=True)
+def _retry_at_once(monkeypatch):
+    monkeypatch.setattr(remote._retrying, "sleep", lambda seconds: None)
 
 
 @pytest.mark.parametrize("root", ["s3://bucket", "memory://", "."])
@@ -60,6 +67,21 @@ def test_passing_errors_are_retried(s3, bucket, fault):
     assert np.array_equal(bucket.load().vectors, random_model(20).vectors)
 
 
+def write_large(folder):
+    with folder.create("large") as file:
+        file.write(bytes(20_000_000))
+
+
+@pytest.mark.parametrize("upload", [lambda folder: folder.put("small", b"1"), write_large], ids=["small", "large"])
+def test_an_upload_to_a_server_that_hangs_ends(monkeypatch, upload):
+    monkeypatch.setattr(remote, "UPLOAD_SECONDS", 1)
+    monkeypatch.setattr(remote, "SLOWEST_UPLOAD", 10**9)
+    with socket.create_server(("127.0.0.1", 0)) as silent, s3_at(f"http://127.0.0.1:{silent.getsockname()[1]}"):
+        folder = open_folder("s3://bucket", patient=False)
+        with pytest.raises(Unavailable, match="did not end within 1 seconds"):
+            upload(folder)
+
+
 def test_a_model_that_cannot_be_published_is_saved_with_the_command_to_do_it(s3, bucket, corpus):
     s3.fault = lambda request, _: s3_error(403, "AccessDenied") if request.path.endswith("vectors.npy") else None
     said = run("train", "lsa", corpus, "--name", "m", "--dimensions", 12, "--store", bucket, status=1).stderr
@@ -98,7 +120,8 @@ def test_what_the_store_lacks_is_named_before_training(s3, bucket, corpus, fault
     assert "Reading" not in said
 
 
-def test_a_prune_that_stalls_in_mid_request_cannot_delete_what_went_live(s3, bucket):
+def test_a_prune_that_stalls_in_mid_request_cannot_delete_what_went_live(s3, bucket, monkeypatch):
+    monkeypatch.setattr(tickets, "ABANDONED_SECONDS", 0.1)
     for _ in range(2):
         bucket.publish("m", random_model(20))
     stalled, resumed = Event(), Event()
@@ -115,7 +138,7 @@ def test_a_prune_that_stalls_in_mid_request_cannot_delete_what_went_live(s3, buc
     with ThreadPoolExecutor(1) as pool:
         prune = pool.submit(bucket.prune, "m", 0)
         assert stalled.wait(60)
-        run("promote", "m@1", "--store", bucket)
+        bucket.promote("m@1")
         resumed.set()
         assert "another took the lock" in str(prune.exception(60))
     assert (bucket.load().version, bucket.audit()) == (1, {"m@1": None, "m@2": None})
