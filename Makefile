@@ -8,7 +8,7 @@ serve: .venv/installed
 	$(BIN)/firth serve --port $(PORT)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

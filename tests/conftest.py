@@ -1,18 +1,21 @@
 import os
-import sys
 import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import firth
-from tests.s3 import faulty_s3
+from tests.s3 import faulty_s3, s3_at
 from tests.support import planted, write
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+# For the processes that start from here, pytest's workers among them. Idle BLAS and OpenMP threads would spin.
+os.environ.update(OMP_WAIT_POLICY="passive", OPENBLAS_THREAD_TIMEOUT="4")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -43,10 +46,8 @@ def store(tmp_path):
 
 @pytest.fixture(scope="module")
 def s3():
-    with faulty_s3() as server, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AWS_ENDPOINT_URL", server.url)
+    with faulty_s3() as server, s3_at(server.url):
         yield server
-    sys.modules["s3fs"].S3FileSystem.clear_instance_cache()  # its clients remember the address
 
 
 @pytest.fixture

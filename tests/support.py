@@ -130,11 +130,12 @@ def kill(child):
 
 
 @contextmanager
-def serving(*flags, env=None, **options):
+def serving(*flags, env=None, command=None, **options):
     """A real server, as an HTTP client with the process as `.process`."""
     port, workers = free_port(), () if "--workers" in flags else ("--workers", 1)
+    command = command or [BIN / "firth"]
     with (
-        process(BIN / "firth", "serve", "--port", port, *workers, *flags, env=env, **options) as child,
+        process(*command, "serve", "--port", port, *workers, *flags, env=env, **options) as child,
         httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as client,
     ):
         client.process = child
@@ -216,18 +217,24 @@ def nginx(*upstreams, prefix="/"):
             yield client
 
 
+def dask(*arguments):
+    """A Dask process on loopback. Its profiler is off, since it can deadlock Python 3.11."""
+    quiet = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    env = {"OMP_NUM_THREADS": "1", "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"}
+    return process(BIN / "dask", *arguments, *quiet, env=env)
+
+
+def worker_for(scheduler):
+    return dask("worker", scheduler.address, "--nthreads", 1, "--no-nanny")
+
+
 @contextmanager
 def dask_cluster(workers):
     """A scheduler's process, with its `.address` and its one-thread `.workers`."""
-    address = f"tcp://127.0.0.1:{free_port()}"
-    quiet = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    with ExitStack() as stack:
-        scheduler = stack.enter_context(process(BIN / "dask", "scheduler", "--port", address.split(":")[2], *quiet))
-        command = BIN / "dask", "worker", address, "--nthreads", 1, "--no-nanny", *quiet
-        scheduler.address, scheduler.workers = (
-            address,
-            [stack.enter_context(process(*command, env={"OMP_NUM_THREADS": "1"})) for _ in range(workers)],
-        )
+    port = free_port()
+    with dask("scheduler", "--port", port) as scheduler, ExitStack() as stack:
+        scheduler.address = f"tcp://127.0.0.1:{port}"
+        scheduler.workers = [stack.enter_context(worker_for(scheduler)) for _ in range(workers)]
         wait_for(lambda: all("Registered to" in worker.log() for worker in scheduler.workers))
         yield scheduler
 

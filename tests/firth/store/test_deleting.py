@@ -2,15 +2,15 @@ import json
 import os
 import shutil
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 import firth
-from firth.errors import DamagedArtifact, InvalidInput, UnknownModel
-from tests.support import BIN, ROOT, process, random_model, run, wait_for
+from firth.errors import DamagedArtifact, InvalidInput, Unavailable, UnknownModel
+from firth.io.folder import local
+from tests.support import ROOT, process, random_model, run, wait_for
 
 
 def publish(store, *dimensions, name="m"):
@@ -92,15 +92,16 @@ firth.Store().prune("m", 0)
 """
 
 
-def test_a_suspended_prune_never_deletes_what_went_live(store):
+def test_a_suspended_prune_never_deletes_what_went_live(store, monkeypatch):
+    monkeypatch.setattr(local, "LOCK_SECONDS", 0.2)
     publish(store, 4, 4)
     with process(sys.executable, "-c", SUSPENDED_PRUNE) as prune:
         wait_for(lambda: "suspended" in prune.log())
-        promote = subprocess.run([BIN / "firth", "promote", "m@1"], capture_output=True, text=True, timeout=120)
+        with pytest.raises(Unavailable, match="If it is suspended, resume or end it"):
+            store.promote("m@1")
         prune.send_signal(signal.SIGCONT)
         assert prune.wait(60) == 0
     assert store.load().version == 2
-    assert "If it is suspended, resume or end it" in promote.stderr
 
 
 def test_a_missing_default_model_is_named_with_the_remedy(store):

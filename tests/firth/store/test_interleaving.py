@@ -1,9 +1,11 @@
 """Commands that are killed or paused at any step never cost the live version, or give a number two meanings."""
 
+import os
+import shutil
 import tempfile
 import uuid
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import count
 from threading import Event, Semaphore, Thread
 
@@ -11,7 +13,7 @@ import fsspec
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 from hypothesis.stateful import run_state_machine_as_test as run_machine
 
 import firth
@@ -72,7 +74,19 @@ class Command:
 
 def new_store(place):
     fsspec.filesystem("memory").store.clear()  # or each listing would take longer than the last
-    return firth.Store(f"{place}/{uuid.uuid4().hex}")
+    shutil.rmtree("downloads", ignore_errors=True)  # and so would each download
+    location = f"{place}/{uuid.uuid4().hex}"
+    fsspec.get_mapper(location).update(two_versions())
+    return firth.Store(location)
+
+
+@cache
+def two_versions():
+    """The files of a store with m@1 and the live m@2."""
+    with tempfile.TemporaryDirectory() as folder:
+        for _ in range(2):
+            publish(firth.Store(folder))
+        return dict(fsspec.get_mapper(folder))
 
 
 def publish(store, promote=None):
@@ -96,11 +110,6 @@ class Commands(RuleBasedStateMachine):
         command = Command(str(self.store), action, *fault)
         if not command.ended:
             self.paused.append(command)
-
-    @initialize()
-    def two_versions(self):
-        publish(self.store)
-        publish(self.store)
 
     @rule(promote=st.sampled_from([None, False]), fault=faults)
     def publish(self, promote, fault):
@@ -148,6 +157,8 @@ def place(request, tmp_path, monkeypatch):
     monkeypatch.setattr(tickets, "ABANDONED_SECONDS", -1)
     monkeypatch.setattr(tickets, "BACKOFF_SECONDS", 0)
     monkeypatch.setattr(deleting, "UNFINISHED_SECONDS", -60)
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # no power is cut here
+    monkeypatch.setenv("FIRTH_DOWNLOAD_DIR", "downloads")
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     if request.param == "s3":
         request.getfixturevalue("s3")
@@ -173,8 +184,6 @@ def test_every_step_of_one_command_against_each_other(place, first):
     for at in count(1):
         for fault, second in [("kill", "publish"), *(("pause", name) for name in ACTIONS)]:
             store = new_store(place)
-            publish(store)
-            publish(store)
             interrupted = Command(str(store), ACTIONS[first], fault, at)
             Command(str(store), ACTIONS[second])
             check_live(store)

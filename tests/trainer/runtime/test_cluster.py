@@ -10,7 +10,7 @@ import pytest
 
 import firth
 import trainer
-from tests.support import BIN, dask_cluster, kill, planted, process, purity, wait_for, write
+from tests.support import dask_cluster, kill, planted, purity, wait_for, worker_for, write
 
 SETTINGS = trainer.Word2Vec(dimensions=12)
 
@@ -18,11 +18,6 @@ SETTINGS = trainer.Word2Vec(dimensions=12)
 @pytest.fixture
 def short_deadline(monkeypatch):
     monkeypatch.setattr("trainer.runtime.cluster.DEADLINE", 2, raising=False)
-
-
-def worker_for(cluster):
-    quiet = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-    return process(BIN / "dask", "worker", cluster.address, "--nthreads", 1, "--no-nanny", *quiet)
 
 
 def train(corpus, cluster, progress=None):
