@@ -17,7 +17,7 @@ import uvicorn
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
-from app.http.connection import KEEP_ALIVE_SECONDS, Connection
+from app.http.connection import Connection
 from app.serving import logs
 from app.settings import Settings
 from firth.errors import FirthError, Unavailable
@@ -62,7 +62,6 @@ def _config(settings: Settings, start_worker: Callable[[], Any]) -> uvicorn.Conf
         root_path=f"/{settings.root_path.strip('/')}".rstrip("/"),
         timeout_lame_duck=settings.drain_seconds,
         timeout_graceful_shutdown=settings.shutdown_seconds,
-        timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_worker_healthcheck=10,
         log_config=None,
         access_log=False,

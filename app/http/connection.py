@@ -67,10 +67,12 @@ class Connection(HttpToolsProtocol):
         """Start waiting for the first request."""
         super().connection_made(transport)
         self._clients: Clients = self.app_state["clients"]
+        self._is_arriving = False
+        """Whether a request has begun and is not complete."""
         self._head_bytes: int | None = None
         """How much has come of a request whose headers are not complete."""
         self._request_ended = False
-        """Whether the latest data ended a request. It is then not all the next one's head, and does not count."""
+        """Whether the latest data ended a request."""
         self._held_bytes = 0
         self._unsent_bytes = 0
         self._answering: RequestResponseCycle | None = None
@@ -88,21 +90,32 @@ class Connection(HttpToolsProtocol):
     # Requests
 
     def data_received(self, data: bytes) -> None:
-        """Parse the data, and refuse a head that goes on too long."""
+        """Parse the data. Most requests come whole, and so never wait for their client."""
         self._request_ended = False
         super().data_received(data)
-        if self._head_bytes is not None and not self._request_ended:
-            self._head_bytes += len(data)
-            if self._head_bytes > MAX_HEAD and not self.transport.is_closing():
-                self.send_400_response(f"A request's line and headers may be at most {MAX_HEAD >> 10} KiB.")
+        if self._request_ended and self in self._clients.sending.deadlines:
+            self._clients.sending.discard(self)
+            self._idle_if_done()
+        if self._is_arriving:
+            self._wait_for_the_rest(len(data))
+
+    def _wait_for_the_rest(self, received: int) -> None:
+        """Start the time that the client has to send this request, and refuse a head that goes on too long."""
+        if self not in self._clients.sending.deadlines:
+            self._clients.sending.add(self, self._clients.patience + 2)  # a late body gets its 408 first
+        if self._head_bytes is None or self._request_ended:  # the data was not all this request's head
+            return
+        self._head_bytes += received
+        if self._head_bytes > MAX_HEAD and not self.transport.is_closing():
+            self.send_400_response(f"A request's line and headers may be at most {MAX_HEAD >> 10} KiB.")
 
     def on_message_begin(self) -> None:
-        """Start the time that the client has to send this request."""
+        """Stop being idle."""
         if len(self.pipeline) >= MAX_PIPELINED:
             raise OverflowError  # the parser stops, and uvicorn answers 400
+        self._is_arriving = True
         self._head_bytes = 0
         self._clients.idle.discard(self)
-        self._clients.sending.add(self, self._clients.patience + 2)  # a late body gets its 408 first
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
@@ -111,10 +124,9 @@ class Connection(HttpToolsProtocol):
         super().on_headers_complete()
 
     def on_message_complete(self) -> None:
-        """Stop waiting for this request."""
+        """Note that the request is whole."""
+        self._is_arriving = False
         self._request_ended = True
-        self._clients.sending.discard(self)
-        self._idle_if_done()
         super().on_message_complete()
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
@@ -124,13 +136,16 @@ class Connection(HttpToolsProtocol):
     # Replies
 
     def on_response_complete(self) -> None:
-        """Start waiting for the next request."""
-        self._idle_if_done()
-        super().on_response_complete()
+        """Start the next request, or wait for it. uvicorn would set a timer each time, which `Clients` replaces."""
+        if self.pipeline:
+            super().on_response_complete()
+        else:
+            self.flow.resume_reading()
+            self._idle_if_done()
 
     def _idle_if_done(self) -> None:
-        if self.cycle.response_complete and self not in self._clients.sending.deadlines:
-            self._clients.idle.add(self, KEEP_ALIVE_SECONDS + 2)
+        if self.cycle.response_complete and not self._is_arriving:
+            self._clients.idle.add(self, KEEP_ALIVE_SECONDS)
 
     def pause_writing(self) -> None:
         """The client has stopped reading: count what is unsent, and start its time."""

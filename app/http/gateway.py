@@ -20,6 +20,8 @@ OPEN_PATHS = re.compile(r"/(healthz|readyz|docs|static/.*)?")
 """These need no key, and take no body."""
 CLIENT_LEFT = 499
 """The status that is recorded for a request that was never answered."""
+PIECE = 256 << 10
+"""The most bytes of a reply that a connection is handed at once."""
 
 _REQUEST_ID = re.compile(rb"[\w.:=-]{1,128}")
 _NO_SNIFFING = (b"x-content-type-options", b"nosniff")
@@ -51,7 +53,9 @@ class Gateway:
             if message["type"] == "http.response.start":
                 status = message["status"]
                 message["headers"] = [*message["headers"], (b"x-request-id", request_id), _NO_SNIFFING]
-            await send(message)
+            elif len(message["body"]) > PIECE:
+                return await _send_in_pieces(message, send)
+            return await send(message)
 
         try:
             scope["body"] = b""
@@ -75,6 +79,14 @@ class Gateway:
         scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
         if scheme.lower() != b"bearer" or not hmac.compare_digest(key.strip(), self._key):
             raise Refused(401, "unauthorized", "Send the API key in the header 'Authorization: Bearer KEY'.")
+
+
+async def _send_in_pieces(message: Message, send: Send) -> None:
+    """Each piece waits for the client to take the last, so a reply keeps its reservation while it is in memory."""
+    body = message["body"]
+    for start in range(0, len(body), PIECE):
+        more = start + PIECE < len(body) or message.get("more_body", False)
+        await send({**message, "body": body[start : start + PIECE], "more_body": more})
 
 
 def _request_id(headers: Headers) -> bytes:
