@@ -4,6 +4,7 @@ import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from threading import Event
 
 import httpx2
@@ -42,8 +43,8 @@ def faults(bench):
     for name, trouble in troubles.items():
         with firth_server(bench, model, *FLAGS, workers=1) as api:
             _beside(bench, api, model, name, trouble)
-    with _hung_s3(model) as api:
-        _beside(bench, api, model, "retries of an unloaded version on a hung S3", _ask_for_unloaded)
+    with _on_s3(model) as (api, s3):
+        _beside(bench, api, model, "retries of an unloaded version on a hung S3", partial(_hang_and_retry, s3))
 
 
 def _beside(bench, api, model, name, trouble):
@@ -80,14 +81,16 @@ def _hold(api, stop, request, clients):
         stop.wait()
 
 
-def _ask_for_unloaded(api, stop):
+def _hang_and_retry(s3, api, stop):
+    stop.wait(1)  # so that it hangs under load
+    psutil.Process(s3.pid).suspend()
     while not stop.is_set():
         with suppress(httpx2.TimeoutException):
             api.get("/vector?word=a&model=wiki300@1", headers={"Authorization": "Bearer benchmark"}, timeout=0.03)
 
 
 @contextmanager
-def _hung_s3(model):
+def _on_s3(model):
     with s3_process() as s3:
         os.environ.update(s3.env, AWS_ACCESS_KEY_ID="dummy", AWS_SECRET_ACCESS_KEY="dummy")
         httpx2.put(f"{s3.url}/bucket", trust_env=False).raise_for_status()
@@ -95,8 +98,7 @@ def _hung_s3(model):
         store.publish(model.name, firth.Model(["a"], [[1]]))
         store.publish(model.name, model.replace(training_state=None), promote=True)
         with serving("--store", store, *FLAGS) as api:
-            psutil.Process(s3.pid).suspend()
-            yield api
+            yield api, s3
 
 
 CASES = [crowd, faults]

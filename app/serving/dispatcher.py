@@ -8,6 +8,7 @@ from pathlib import Path
 from app.serving.admission import Overloaded, Queue, Result
 from app.serving.batcher import Batcher
 from app.serving.catalog import Catalog
+from app.serving.histories import Histories
 from app.serving.store_reads import StoreReads
 from app.settings import Settings
 from firth import Model
@@ -22,7 +23,6 @@ SUGGESTING_BACKLOG = 0.2
 """With more seconds of short work than this waiting, a 404 goes without suggestions."""
 SECONDS_PER_SUGGESTION = 0.005
 LOAD_SECONDS = 15
-HISTORY_SECONDS = 0.5
 
 
 class Dispatcher:
@@ -35,7 +35,7 @@ class Dispatcher:
         self._long = Queue(settings.max_queue)
         self._max_requests = settings.max_requests
         self._store_reads = StoreReads(settings.max_requests)
-        self._histories: dict[str, list[Manifest]] = {}
+        self.histories = Histories(self.catalog, self._store_reads)
 
     async def model(self, reference: str | None) -> Model:
         """The version that a request names. Only one that is not loaded waits on the store."""
@@ -55,17 +55,6 @@ class Dispatcher:
             return self.catalog.store.source_of(reference).manifest(reference)
 
         return await self._from_store(f"the manifest of {reference}", read)
-
-    async def history(self, name: str) -> list[Manifest]:
-        """A model's versions; as they were last seen, if the store does not answer at once."""
-
-        def read() -> None:
-            self._histories[name] = self.catalog.store.source_of(name).manifests(name)
-
-        if not self.catalog.outage:
-            with suppress(TimeoutError, Unavailable):
-                await self._store_reads.run(f"history of {name}", read, HISTORY_SECONDS)
-        return self._histories.get(name, [])
 
     async def run(self, work: Callable[[], Result], seconds: float) -> Result:
         """Do work of about that length at once, or in the queue that suits it."""

@@ -28,7 +28,7 @@ async def model_card(request: Request, name: str) -> Json[Card]:
     dispatcher = dispatcher_of(request)
     manifest = await dispatcher.manifest(name)
     model_name = str(manifest.name)
-    versions = await dispatcher.history(model_name)
+    versions = await dispatcher.histories.of(model_name)
     live = dispatcher.catalog.now.models.get(model_name)
     return Json(card(manifest, versions or [manifest], live=live.version if live else None))
 
