@@ -23,6 +23,7 @@ from firth.text.tokenizer import Tokenizer
 from firth.text.vocabulary import Vocabulary
 
 Neighbors = list[Neighbor]
+_FLOAT32 = np.dtype(np.float32)  # making it each time would add a tenth to `vector`
 _PARTS = ("counts", "tokenizer", "phrases", "manifest", "training_state", "pending_counts")
 
 
@@ -140,7 +141,7 @@ class Model:
             checks.keywords("Model.vector", unknown, ["word", "unit", "guess"])
         row = self._lookup.find(word)
         if row is not None and unit is False and guess is False:
-            return self.vectors[row].astype(np.float32)
+            return self.vectors[row].astype(_FLOAT32)
         [vector] = self.vectors_of([word], unit, guess)
         if vector is None:
             raise self._lookup.unknown([word])

@@ -1,7 +1,5 @@
 """Two exact searches that score a row from its cosines with several terms."""
 
-import math
-
 import numpy as np
 
 from firth.arrays import DECIMALS, Floats, Ints, Mask, spans, unit
@@ -77,5 +75,4 @@ def _log_product(cosines: Floats, positives: int) -> Floats:
     logs = np.log(np.maximum((1 + cosines) / 2, np.finfo(cosines.dtype).tiny))
     toward = logs[:positives].sum(axis=0, dtype=np.float64)
     away = logs[positives:].sum(axis=0, dtype=np.float64)
-    with np.errstate(invalid="ignore"):  # a barred row is NaN
-        return toward - np.logaddexp(away, math.log(1e-6))
+    return toward - np.log(np.exp(away) + 1e-6)  # a product that underflows is nothing beside 1e-6

@@ -15,6 +15,10 @@ BLOCK = 1 << 21
 """Temporary arrays hold about this many numbers."""
 IN_CACHE = 1 << 18
 """Float16 is widened this many numbers at a time, so that they are still in cache when they are multiplied."""
+IN_PLACE = 4 * BLOCK
+"""Float32 is scanned this many numbers at a time. A filter copies at most a quarter of them."""
+FEW_QUERIES = 3
+LONG_ROW = 128
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ class Matrix:
         """Some rows at a time, with their float32 cosines with each query. A barred row is left out or NaN."""
         queries = queries.astype(np.float32)
         count, dimensions = queries.shape
-        numbers = IN_CACHE if self.vectors.dtype == np.float16 else BLOCK
+        numbers = IN_CACHE if self.vectors.dtype == np.float16 else IN_PLACE
         for span in spans(len(self), min(BLOCK // max(count, 1), numbers // dimensions)):
             rows, vectors, divisors = self._block(span, allowed)
             if not len(rows):
@@ -71,7 +75,7 @@ class Matrix:
             if count > dimensions:  # divide whichever is smaller: the vectors, or their products
                 yield rows, queries @ (widened(vectors) / divisors[:, None]).T
             else:
-                yield rows, queries @ widened(vectors).T / divisors
+                yield rows, _products(queries, widened(vectors)) / divisors
 
     def _block(self, span: slice, allowed: Mask | None) -> tuple[Ints, Floats, Floats]:
         rows = np.arange(span.start, span.stop)
@@ -85,3 +89,11 @@ class Matrix:
             part = slice(len(kept)) if are_leading else kept
             return rows[part], vectors[part], divisors[part]
         return rows, vectors, np.where(allowed[span], divisors, np.nan)
+
+
+def _products(queries: Floats, vectors: Floats) -> Floats:
+    """`queries @ vectors.T`. For that BLAS first copies the vectors, which does not pay for a few long queries."""
+    count, dimensions = queries.shape
+    if 1 < count <= FEW_QUERIES and dimensions >= LONG_ROW:
+        return np.ascontiguousarray(np.vecdot(vectors[:, None], queries).T)
+    return queries @ vectors.T

@@ -174,6 +174,15 @@ def test_diff():
     assert firth.diff(before, before, ["w1"]).changed[0].after == [word for word, _ in before.neighbors("w1")]
 
 
+@pytest.mark.parametrize("count", [1, 2, 3, 4])
+def test_a_scan_for_a_few_long_queries(count):
+    model = random_model(500, 200)
+    scores = units(model.vectors[:count]) @ units(model.vectors).T
+    found = model.neighbors_of(model.words[:count], exclude=model.words[200:])
+    expected = np.argsort(-scores[:, :200])[:, 1:11]
+    assert [[word for word, _ in near] for near in found] == [model.words.take(rows) for rows in expected]
+
+
 @pytest.mark.parametrize(("positives", "negatives"), [(300, 0), (2048, 0), (300, 300), (2048, 2048), (1, 2048)])
 def test_a_product_of_many_words_keeps_its_order(positives, negatives):
     model = random_model(5000)
