@@ -16,7 +16,7 @@ BLOCK = 1 << 21
 IN_CACHE = 1 << 18
 """Float16 is widened this many numbers at a time, so that they are still in cache when they are multiplied."""
 IN_PLACE = 4 * BLOCK
-"""Float32 is scanned this many numbers at a time. A filter copies at most a quarter of them."""
+"""A few queries scan this many at a time, since each step must win the GIL back. A filter copies a quarter at most."""
 FEW_QUERIES = 3
 LONG_ROW = 128
 
@@ -67,8 +67,7 @@ class Matrix:
         """Some rows at a time, with their float32 cosines with each query. A barred row is left out or NaN."""
         queries = queries.astype(np.float32)
         count, dimensions = queries.shape
-        numbers = IN_CACHE if self.vectors.dtype == np.float16 else IN_PLACE
-        for span in spans(len(self), min(BLOCK // max(count, 1), numbers // dimensions)):
+        for span in spans(len(self), self._block_rows(count)):
             rows, vectors, divisors = self._block(span, allowed)
             if not len(rows):
                 continue
@@ -76,6 +75,12 @@ class Matrix:
                 yield rows, queries @ (widened(vectors) / divisors[:, None]).T
             else:
                 yield rows, _products(queries, widened(vectors)) / divisors
+
+    def _block_rows(self, queries: int) -> int:
+        numbers = IN_PLACE if queries <= FEW_QUERIES else BLOCK
+        if self.vectors.dtype == np.float16:
+            numbers = IN_CACHE
+        return min(BLOCK // max(queries, 1), numbers // self.vectors.shape[1])
 
     def _block(self, span: slice, allowed: Mask | None) -> tuple[Ints, Floats, Floats]:
         rows = np.arange(span.start, span.stop)
