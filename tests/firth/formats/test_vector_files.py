@@ -84,7 +84,7 @@ def test_a_number_can_be_the_first_word():
         ("the 123\nof 99\n", "line 1: a word and a count"),
         ("", "holds no vectors"),
         ("a" * 1001 + " 1 0\n", "longer than the limit"),
-        (gzip.compress(b"a 1 0\n" * 9)[:-12], "cut short"),
+        (gzip.compress(b"a 1 0\n" * 9, mtime=0)[:-12], "cut short"),
         (pickle.dumps({"a": 1}), "a Python pickle.*save_word2vec_format"),
     ],
     ids=lambda value: repr(value)[:40],
