@@ -73,6 +73,8 @@ def settings_of(model: Model) -> Record:
         "method": manifest.method,
         **manifest.settings,
         "dimensions": model.dimensions,
+        "teacher": manifest.teacher["name"] if manifest.teacher else None,
+        "pooling": model.pooler.name,
         "tokenizer": tokenizer.pop("kind"),
         **tokenizer,
         "tokens": manifest.corpus.get("tokens"),

@@ -8,7 +8,7 @@ from xxhash import xxh3_64_hexdigest
 
 from firth.errors import DamagedArtifact
 
-FORMAT = 1
+FORMAT = 2
 Record = dict[str, Any]
 
 
@@ -25,6 +25,7 @@ class Manifest:
     loss: list[float] = field(default_factory=list)
     scores: list[Record] = field(default_factory=list)
     credit: str | None = None
+    teacher: Record | None = None
 
     # Publishing fills in the rest.
     name: str | None = None
@@ -34,6 +35,7 @@ class Manifest:
     dimensions: int = 0
     dtype: str = "float32"
     tokenizer: Record = field(default_factory=dict)
+    pooling: str = "sif"
     unicode: str | None = None
     index: Record | None = None
     files: dict[str, Record] = field(default_factory=dict)

@@ -16,15 +16,16 @@ from firth.manifest import Manifest
 from firth.search.options import SearchOptions, analogy_kind
 from firth.search.searcher import Neighbor, Searcher
 from firth.search.table import EFFORT_NAMES, TEXT, VECTOR, Table
-from firth.text.embedding import Pooler, TextReader
 from firth.text.lookup import Lookup, Resolution
 from firth.text.phrases import Pairs
+from firth.text.pooling import Pooler, carried_idf
+from firth.text.reader import TextReader
 from firth.text.tokenizer import Tokenizer
 from firth.text.vocabulary import Vocabulary
 
 Neighbors = list[Neighbor]
 _FLOAT32 = np.dtype(np.float32)  # making it each time would add a tenth to `vector`
-_PARTS = ("counts", "tokenizer", "phrases", "manifest", "training_state", "pending_counts")
+_PARTS = ("counts", "idf", "tokenizer", "phrases", "manifest", "training_state", "pending_counts")
 
 
 class TrainingState(NamedTuple):
@@ -85,13 +86,16 @@ class Model:
     def replace(self, **changes: Any) -> "Model":
         """A model like this one, but for some of its parts.
 
-        They are the constructor's arguments; or `table`, for both the words and the vectors; and
+        They are the constructor's arguments; or `table`, for both the words and the vectors; `idf`,
+        the words' weights in a text, or None to weigh them by their counts; and
         `training_state` and `pending_counts`, the functions that fetch what an update starts from.
         """
         checks.keywords("Model.replace", changes, ("words", "vectors", "table", *_PARTS))
         if "words" in changes or "vectors" in changes:
             words = changes.pop("words", self.words)
             changes["table"] = model_inputs.table(words, changes.pop("vectors", self.vectors))
+            if words is not self.words and self.idf is not None and "idf" not in changes:
+                changes["idf"] = carried_idf(self.idf, self.words, changes["table"].keys)
         if "counts" in changes:
             changes["counts"] = model_inputs.counts(changes["counts"])
         return Model.of_table(**self._parts() | changes)
@@ -173,7 +177,7 @@ class Model:
     @cached_property
     def pooler(self) -> Pooler:
         """The second half of `embed`: from those rows to vectors."""
-        return Pooler(self.table.matrix, self.counts)
+        return Pooler(self.table.matrix, self.counts, self.idf)
 
     # Comparisons
 
@@ -316,13 +320,16 @@ class Model:
         manifest: Manifest | None = None,
         training_state: Callable[[], TrainingState] | None = None,
         pending_counts: Callable[[], dict[str, int]] | None = None,
+        idf: Floats | None = None,
     ) -> None:
-        if counts is not None and counts.shape != (len(table),):
-            raise InvalidInput(f"{len(table):,} words need as many counts, not the shape {counts.shape}.")
+        for name, array in (("counts", counts), ("idf weights", idf)):
+            if array is not None and array.shape != (len(table),):
+                raise InvalidInput(f"{len(table):,} words need as many {name}, not the shape {array.shape}.")
         if not isinstance(tokenizer, Tokenizer | None):
             raise checks.refusal("tokenizer", "a Tokenizer", tokenizer)
         if not isinstance(manifest, Manifest | None):
             raise checks.refusal("manifest", "a Manifest", manifest)
+        self.idf: Floats | None = None if idf is None else read_only(idf)
         self.tokenizer = tokenizer or Tokenizer.for_imported(table.keys[:10_000])
         if table.keys.plain_i != self.tokenizer.plain_i:
             table = Table(Vocabulary(table.keys.text, plain_i=self.tokenizer.plain_i), table.matrix, table.index)

@@ -1,6 +1,7 @@
 """From a corpus to a model: read, join phrases, choose the words, and fit."""
 
 import logging
+from dataclasses import replace
 
 from firth.errors import InvalidInput
 from firth.io.locations import Location
@@ -12,17 +13,28 @@ from trainer.corpus.token_ids import encode
 from trainer.corpus.totals import Keep
 from trainer.methods.registry import check_settings, implementation_of
 from trainer.refining.finish import finished_model
+from trainer.refining.teacher.lesson import Lesson
+from trainer.refining.teacher.loading import load_teacher
+from trainer.refining.teacher.repository import EXAMPLE
+from trainer.refining.teacher.teacher import Given
 from trainer.runtime.progress import Report
 from trainer.runtime.workspace import Workspace, workspace
-from trainer.settings import Method, Word2Vec
+from trainer.settings import MIN_COUNT, TEACHER_TOKENS, Method, Teaching, Word2Vec
 
 log = logging.getLogger("firth")
+
+
+SMALL_CORPUS = 5_000_000
+"""Under this many tokens, a corpus cannot teach most of its words by itself."""
+TAUGHT_MIN_COUNT = 2
 
 
 def train(
     corpus: Corpus | Paths,
     settings: Method | None = None,
     *,
+    teacher: Given | None = None,
+    teacher_tokens: int | None = None,
     progress: Report | None = None,
     scheduler: str | None = None,
     scratch: Location | None = None,
@@ -30,7 +42,12 @@ def train(
     """Train a model, by default with skip-gram. A string is always a path.
 
         model = trainer.train("news.txt", trainer.GloVe(dimensions=50), progress=print)
+        model = trainer.train("manual.txt", teacher="Xenova/all-MiniLM-L6-v2")
         model.neighbors("paris")
+
+    `teacher` is a Hugging Face repository or a folder with an ONNX sentence encoder; a `Model`, or
+    the name of one in the store; or a function from a list of texts to a matrix. It reads every
+    word, and up to `teacher_tokens` of the corpus.
 
     `scratch` is where the encoded corpus is kept meanwhile. With `scheduler`, the address of a
     Dask scheduler, its workers share the work and must all be able to reach `scratch`.
@@ -39,26 +56,49 @@ def train(
     settings = settings or Word2Vec()
     check_settings(settings)
     method = implementation_of(type(settings))
+    tokens = _teacher_tokens(teacher_tokens, taught=teacher is not None)
     with workspace(settings.threads, progress, scheduler, scratch) as work:
-        encoded = _read(corpus, settings, work)
+        loaded = None if teacher is None else load_teacher(teacher, work.cores)
+        encoded, settings = _read(corpus, settings, work, taught=loaded is not None)
+        lesson = Lesson(loaded, tokens, encoded, settings.seed, work) if loaded else None
         fit = method.fit(encoded, settings, work)
-        return finished_model(encoded, fit, work)
+        model = finished_model(encoded, fit, work, lesson=lesson)
+    if not lesson:
+        _suggest_teacher(encoded)
+    return model
 
 
-def _read(corpus: Corpus, settings: Method, work: Workspace) -> EncodedCorpus:
-    """The corpus with its phrases joined, and with only the words that the model will have."""
+def _teacher_tokens(given: int | None, *, taught: bool) -> int:
+    tokens = Teaching(teacher_tokens=given).teacher_tokens
+    if tokens is not None and not taught:
+        raise InvalidInput("--teacher-tokens needs --teacher.")
+    return TEACHER_TOKENS if tokens is None else tokens
+
+
+def _read(corpus: Corpus, settings: Method, work: Workspace, *, taught: bool) -> tuple[EncodedCorpus, Method]:
+    """The corpus with its phrases joined and only the model's words; and the settings with their `min_count`."""
+    min_count = settings.min_count or (TAUGHT_MIN_COUNT if taught else MIN_COUNT)
+    keep = phrases.words_to_find(min_count) if settings.phrases else Keep(min_count, settings.max_words)
+    encoded = encode(corpus, work, keep)
+    if not settings.min_count and encoded.summary["tokens"] >= SMALL_CORPUS:
+        min_count = MIN_COUNT
     if settings.phrases:
-        encoded = encode(corpus, work, phrases.words_to_find(settings.min_count))
-        encoded = phrases.find_and_join(encoded, work, settings.min_count)
-    else:
-        encoded = encode(corpus, work, Keep(settings.min_count, settings.max_words))
-    words = encoded.frequent(settings.min_count)[: settings.max_words]
+        encoded = phrases.find_and_join(encoded, work, min_count)
+    words = encoded.frequent(min_count)[: settings.max_words]
     if len(words) < 2:
-        raise InvalidInput(
-            f"Fewer than two words occur {settings.min_count} times in {corpus}. Lower --min-count, or add text."
-        )
+        raise InvalidInput(f"Fewer than two words occur {min_count} times in {corpus}. Lower --min-count, or add text.")
     encoded = encoded.with_words(work, words)
     documents = encoded.summary["documents"]
     found = f"{encoded.summary['tokens']:,} tokens in {documents:,} document{'s' * (documents > 1)}"
     log.info("Found %s, and kept %s words.", found, f"{len(words):,}")
-    return encoded
+    return encoded, replace(settings, min_count=min_count)
+
+
+def _suggest_teacher(corpus: EncodedCorpus) -> None:
+    is_prose = corpus.tokenizer.forgives
+    if is_prose and corpus.summary["tokens"] < SMALL_CORPUS:
+        log.info(
+            "This corpus is small. For English, --teacher %s would add what a sentence encoder knows of the "
+            "language, for far better neighbours and search.",
+            EXAMPLE,
+        )

@@ -15,6 +15,8 @@ from firth.store.references import check_name
 from firth.store.store import Store
 from trainer.corpus.corpus import Corpus, Paths
 from trainer.evaluation.run import read_test
+from trainer.refining.teacher.loading import in_store
+from trainer.refining.teacher.teacher import Given
 from trainer.runtime.progress import Report
 from trainer.settings import Aligning, Method, Publishing, Word2Vec
 from trainer.updates.alignment import align
@@ -55,6 +57,8 @@ class Release:
         corpus: Corpus | Paths,
         settings: Method | None = None,
         *,
+        teacher: Given | None = None,
+        teacher_tokens: int | None = None,
         align_to: str | None = None,
         no_align: bool = False,
         progress: Report | None = None,
@@ -73,10 +77,19 @@ class Release:
         settings = settings or Word2Vec()
         check_settings(settings)
         aligning = Aligning(align_to=align_to, no_align=no_align)
-        named = self._named_target(aligning.align_to, settings.dimensions) if aligning.align_to else None
+        dimensions = settings.final_dimensions(taught=teacher is not None)
+        named = self._named_target(aligning.align_to, dimensions) if aligning.align_to else None
         live = None if named or aligning.no_align else self._live_version()
 
-        model = train(corpus, settings, progress=progress, scheduler=scheduler, scratch=scratch)
+        model = train(
+            corpus,
+            settings,
+            teacher=None if teacher is None else in_store(teacher, self._location),
+            teacher_tokens=teacher_tokens,
+            progress=progress,
+            scheduler=scheduler,
+            scratch=scratch,
+        )
         if named:
             return _aligned(model, named)
         return _aligned_if_possible(model, live) if live else model

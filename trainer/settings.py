@@ -11,6 +11,12 @@ from firth.options import Options, flag, option
 
 Output = Literal["sum", "word", "context"]
 Distance = Literal["inverse", "flat"]
+Pooling = Literal["idf", "sif"]
+
+DIMENSIONS = 100
+TAUGHT_DIMENSIONS = 256
+MIN_COUNT = 5
+TEACHER_TOKENS = 1_000_000
 _WINDOW = "Words of context on each side."
 _OUTPUT = "Which matrix to keep: word, context or their sum."
 _SAMPLE = "Thin out words more frequent than this share; 0 is off."
@@ -53,16 +59,31 @@ class Method(RunSettings):
     module: ClassVar[str]
     """The module with its `fit`, and its `resume` if it can go on training. It is imported on first use."""
 
-    dimensions: int = option(100, "Numbers in each vector.", 1, 4096)
-    min_count: int = option(5, "Leave out words seen fewer times than this.", 1)
+    usual_pooling: ClassVar[Pooling] = "idf"
+    """The pooling that finds documents best with this method's vectors."""
+
+    dimensions: int | None = option(None, "Numbers in each vector. Default: 100; 256 with a teacher.", 1, 4096)
+    min_count: int | None = option(
+        None, "Leave out words seen fewer times than this. Default: 5; 2 with a teacher on a small corpus.", 1
+    )
     max_words: int | None = option(None, "Keep only this many of the most frequent words.", 2)
     phrases: bool = option(False, "Join collocations of up to three words, such as new_york.")
     subwords: bool = option(False, "Blend each vector with what its spelling predicts.")
+    pooling: Pooling | None = option(None, "How words make a text's vector. Default: idf; sif for untaught word2vec.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if getattr(self, "learning_rate", None) == 0:
             raise InvalidInput("--learning-rate must be above 0.")
+
+    @property
+    def own_dimensions(self) -> int:
+        """The dimensions that the method itself trains."""
+        return self.dimensions or DIMENSIONS
+
+    def final_dimensions(self, taught: bool) -> int:
+        """The dimensions of the model. A teacher brings enough to fill more of them."""
+        return self.dimensions or (TAUGHT_DIMENSIONS if taught else DIMENSIONS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +92,7 @@ class Word2Vec(Method):
 
     name = "word2vec"
     module = "trainer.methods.word2vec.training"
+    usual_pooling = "sif"
 
     architecture: Literal["skip-gram", "cbow"] = option("skip-gram", "What is predicted from what.")
     window: int = option(5, _WINDOW, 1, 100)
@@ -145,6 +167,20 @@ class LSA(Method):
 
 METHODS: dict[str, type[Method]] = {method.name: method for method in (Word2Vec, GloVe, LSA)}
 """Every method by name. The `firth train` commands, the `trainer` exports and updates all read this."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Teaching(Options):
+    """Who lends the vectors what the corpus cannot know."""
+
+    teacher: str | None = option(
+        None,
+        "Fit the vectors to a sentence encoder, such as Xenova/all-MiniLM-L6-v2: a Hugging Face repository or a "
+        "folder. Or to a model in the store.",
+    )
+    teacher_tokens: int | None = option(
+        None, "How much of the corpus the teacher reads, besides every word; 0 is quick. Default: 1,000,000.", 0
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

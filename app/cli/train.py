@@ -16,7 +16,7 @@ from app.cli.progress_bar import progress_display
 from app.cli.terminal import note
 from firth.errors import FirthError
 from firth.options import Options, option
-from trainer.settings import METHODS, Aligning, Method, Publishing, Reading, Update
+from trainer.settings import METHODS, Aligning, Method, Publishing, Reading, Teaching, Update
 
 HELD_BACK = 3
 """The exit code when a version is stored but looks like a mistake."""
@@ -42,6 +42,7 @@ def _add_method(method: type[Method]) -> None:
         name: NameFlag,
         settings: method,  # type: ignore[valid-type]
         reading: Reading,
+        teaching: Teaching,
         aligning: Aligning,
         publishing: Publishing,
         cluster: Cluster,
@@ -52,7 +53,9 @@ def _add_method(method: type[Method]) -> None:
         started = time.monotonic()
         release = trainer.Release(name, store, **asdict(publishing))
         with progress_display() as show:
-            model = release.train(text, settings, progress=show, **asdict(aligning), **asdict(cluster))
+            model = release.train(
+                text, settings, progress=show, **asdict(teaching), **asdict(aligning), **asdict(cluster)
+            )
         _publish(release, model, started, json=json)
 
     methods.command(method.name, help=method.__doc__)(with_settings()(train))

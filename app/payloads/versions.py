@@ -39,6 +39,8 @@ class Card(Version):
     settings: Record
     tokenizer: Record
     corpus: Record
+    teacher: Record | None
+    pooling: str
     update: Record | None
     alignment: Record | None
     loss: list[float]
@@ -63,6 +65,8 @@ def card(manifest: Manifest, versions: Iterable[Manifest], live: int | None) -> 
         "settings": manifest.settings,
         "tokenizer": manifest.tokenizer,
         "corpus": manifest.corpus,
+        "teacher": manifest.teacher,
+        "pooling": manifest.pooling,
         "update": manifest.update,
         "alignment": manifest.alignment,
         "loss": manifest.loss,

@@ -38,6 +38,7 @@ def prepare(model: Model, dtype: str) -> Model:
         dimensions=model.dimensions,
         dtype=dtype,
         tokenizer=asdict(model.tokenizer),
+        pooling=model.pooler.name,
         unicode=unicodedata.unidata_version,
         index=_efforts(calibration) if calibration else None,
     )

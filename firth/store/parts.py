@@ -82,16 +82,20 @@ def _index(stored: Stored) -> Index | None:
         return Index.read(file, efforts)
 
 
-class _Counts:
-    name = "counts"
-    file = "counts.npy"
+@dataclass
+class _Array:
+    """A number for each word, which a model may lack."""
+
+    name: str
 
     def save(self, model: Model) -> Iterator[tuple[str, Content]]:
-        if model.counts is not None:
-            yield self.file, model.counts
+        array = getattr(model, self.name)
+        if array is not None:
+            yield f"{self.name}.npy", array
 
     def load(self, stored: Stored) -> Any:
-        return _mapped(stored.folder / self.file) if stored.has(self.file) else None
+        file = f"{self.name}.npy"
+        return _mapped(stored.folder / file) if stored.has(file) else None
 
 
 class _Phrases:
@@ -138,7 +142,7 @@ class _PendingCounts:
             return json.loads((folder / self.file).read_bytes())
 
 
-PARTS: tuple[Part, ...] = (_Table(), _Counts(), _Phrases(), _TrainingState(), _PendingCounts())
+PARTS: tuple[Part, ...] = (_Table(), _Array("counts"), _Array("idf"), _Phrases(), _TrainingState(), _PendingCounts())
 
 
 def _mapped(path: Path) -> NDArray[Any]:

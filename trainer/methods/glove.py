@@ -93,8 +93,8 @@ class _Descent:
         self._shards = len(tiles)
         self._blocks = len(tiles[0])
         self._random = np.random.default_rng(settings.seed)
-        self.words = _BlockedVectors(size, self._shards, settings.dimensions, self._random)
-        self.contexts = _BlockedVectors(size, self._blocks, settings.dimensions, self._random)
+        self.words = _BlockedVectors(size, self._shards, settings.own_dimensions, self._random)
+        self.contexts = _BlockedVectors(size, self._blocks, settings.own_dimensions, self._random)
 
     def run(self, report: Report) -> list[float]:
         """Train, and return each epoch's mean loss."""
@@ -136,7 +136,7 @@ class _Descent:
             self.contexts.vectors[block],
             self.contexts.state[block],
             rate=rate,
-            per_dimension=rate * rate / np.float32(self._settings.dimensions),
+            per_dimension=rate * rate / np.float32(self._settings.own_dimensions),
             bias_rate=np.float32(0.1 if early else 1),
         )
         return loss, tile.cell_count

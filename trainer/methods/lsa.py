@@ -31,7 +31,7 @@ def fit(corpus: EncodedCorpus, settings: LSA, work: Workspace) -> Fit:
     settings = replace(settings, weighting=settings.weighting or default_weighting)
     build_matrix = document_matrix if settings.context == "document" else window_matrix
     matrix, settings = build_matrix(corpus, settings, work)
-    vectors, values = truncated_svd(matrix, size, settings.dimensions, settings.seed, work)
+    vectors, values = truncated_svd(matrix, size, settings.own_dimensions, settings.seed, work)
     if not values[0]:
         raise InvalidInput(f"Every cell is 0 under --weighting {settings.weighting}. Try raw, or a lower --shift.")
     vectors *= (values**settings.power).astype(np.float32)
@@ -39,8 +39,8 @@ def fit(corpus: EncodedCorpus, settings: LSA, work: Workspace) -> Fit:
 
 
 def _check_enough(count: int, things: str, settings: LSA, remedy: str) -> None:
-    if count < settings.dimensions:
-        raise InvalidInput(f"LSA cannot make {settings.dimensions} dimensions from {count} {things}. {remedy}.")
+    if count < settings.own_dimensions:
+        raise InvalidInput(f"LSA cannot make {settings.own_dimensions} dimensions from {count} {things}. {remedy}.")
 
 
 def document_matrix(corpus: EncodedCorpus, settings: LSA, work: Workspace) -> tuple[list[StoredRows], LSA]:

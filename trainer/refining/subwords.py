@@ -12,6 +12,7 @@ from firth.arrays import Floats, Ints, lengths, spans
 from trainer.kernels.lanes import padded
 from trainer.methods.svd import Gram
 from trainer.refining.ngrams import ngram_matrix
+from trainer.refining.ridge import conjugate_gradients
 from trainer.runtime.progress import Progress, Report
 from trainer.runtime.scratch import fresh_name
 from trainer.runtime.workspace import Workspace
@@ -43,33 +44,9 @@ def own_share(counts: Ints) -> Floats:
 
 
 def _ridge_predictions(gram: Gram, targets: Floats, report: Report) -> Floats:
-    """K (K + RIDGE)⁻¹ targets, where K is the words' Gram matrix of n-grams.
-
-    Conjugate gradients solve (K + RIDGE) x = targets, with a step size for each column. Only K x
-    is wanted, so that is summed in place of x.
-    """
+    """K (K + RIDGE)⁻¹ targets, where K is the words' Gram matrix of n-grams."""
     predictions = np.zeros_like(targets)
-    residual = targets.copy()
-    direction = targets.copy()
-    error = _column_dots(residual, residual)
-    for done in range(1, STEPS + 1):
-        image = gram(direction)
-        curvature = _column_dots(direction, image) + RIDGE * _column_dots(direction, direction)
-        step = error / (curvature + 1e-30)
-
-        # residual -= step · (K + RIDGE) direction, in place, since each matrix is as large as the model
-        image *= step
-        predictions += image
-        residual -= image
-        residual -= np.multiply(direction, RIDGE * step, out=image)
-
-        previous_error = error
-        error = _column_dots(residual, residual)
-        direction *= error / (previous_error + 1e-30)
-        direction += residual
+    for done, move in enumerate(conjugate_gradients(gram, targets, RIDGE, STEPS), 1):
+        predictions += move.image
         report(Progress("Blending subwords", done, STEPS))
     return predictions
-
-
-def _column_dots(a: Floats, b: Floats) -> Floats:
-    return np.einsum("ij,ij->j", a, b)

@@ -55,7 +55,9 @@ def _anchor_rows(model: Model, target: Model) -> tuple[list[int], list[int]]:
 
 
 def _rotated(model: Model, rotation: Floats) -> Model:
-    state = partial(_rotated_state, model.training_state, rotation) if model.training_state else None
+    state = model.training_state
+    if state and not model.manifest.teacher:  # a taught model's state is in the method's own space
+        state = partial(_rotated_state, state, rotation)
     with np.errstate(over="ignore"):  # `Model` names a vector that does not fit
         vectors = (model.vectors @ rotation).astype(model.vectors.dtype, copy=False)
     return model.replace(vectors=vectors, training_state=state)

@@ -54,10 +54,10 @@ def _choose_anchors(counts: Ints, new: Mask, dimensions: int) -> Ints:
 
 def _mean_contexts(
     corpus: EncodedCorpus, words: Ints, importance: Floats, matrices: Sequence[Floats], work: Workspace
-) -> tuple[Floats, Floats]:
+) -> tuple[list[Floats], Floats]:
     """In each matrix, the weighted mean of the rows near each of `words`; and each word's total weight."""
-    size, dimensions = matrices[0].shape
-    means = np.zeros((len(matrices), len(words), dimensions), np.float32)
+    size = len(importance)
+    means = [np.zeros((len(words), matrix.shape[1]), np.float32) for matrix in matrices]
     total_weights = np.zeros(len(words), np.float32)
     flat = np.ones(WINDOW)
     shards = count_windows(corpus, work, before=flat, after=flat, words=words, multiple=work.cores)

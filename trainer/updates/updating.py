@@ -11,7 +11,7 @@ from firth.arrays import Floats, Mask
 from firth.errors import InvalidInput, listed
 from firth.manifest import Manifest, Record
 from firth.model import Model, TrainingState
-from firth.text.embedding import importance
+from firth.text.pooling import carried_idf, importance
 from trainer.corpus import phrases
 from trainer.corpus.corpus import Corpus, Paths
 from trainer.corpus.encoded import EncodedCorpus
@@ -22,7 +22,7 @@ from trainer.methods.registry import Resume, implementation_of
 from trainer.refining.finish import finished_model
 from trainer.runtime.progress import Report
 from trainer.runtime.workspace import Workspace, workspace
-from trainer.settings import METHODS, Method, Update
+from trainer.settings import METHODS, MIN_COUNT, Update
 from trainer.updates.new_words import MOST_PENDING, ChildVocabulary, still_pending
 from trainer.updates.placement import place
 
@@ -44,7 +44,7 @@ def update(model: Model, corpus: Corpus | Paths, *, progress: Report | None = No
     _check(corpus, settings, resumes=resume is not None)
     corpus = corpus.read_with(model.tokenizer)
     parent = _Parent.fetch(model)
-    min_count = settings.min_count or parent.original_settings.get("min_count", Method.min_count)
+    min_count = settings.min_count or parent.original_settings.get("min_count", MIN_COUNT)
 
     with workspace(settings.threads, progress) as work:
         text = _read(parent, corpus, min_count, work)
@@ -95,9 +95,12 @@ class _Parent:
 
 
 def _way_to_resume(model: Model) -> Resume | None:
-    """How the model's method goes on training, if it can and the model has kept its state."""
+    """How the model's method goes on training, if it can and the model has kept its state.
+
+    Training would undo what a teacher has taught, so a taught model only gains words.
+    """
     method = METHODS.get(model.manifest.method)
-    if method is None or model.training_state is None:
+    if method is None or model.training_state is None or model.manifest.teacher:
         return None
     return implementation_of(method).resume
 
@@ -146,7 +149,9 @@ def _resumed(
     original = METHODS[parent.model.manifest.method](**parent.original_settings)
     with_all_counts = replace(text, counts=vocabulary.counts)
     fit = resume(with_all_counts, original, settings, Checkpoint(state, unplaced, novelty), work)
-    return finished_model(with_all_counts, fit, work)
+    model = parent.model
+    weights = None if model.idf is None else carried_idf(model.idf, model.words, vocabulary.words)
+    return finished_model(with_all_counts, fit, work, weights=weights)
 
 
 def _with_new_words(parent: _Parent, text: EncodedCorpus | None, vocabulary: ChildVocabulary, work: Workspace) -> Model:
@@ -166,7 +171,7 @@ def _with_new_words(parent: _Parent, text: EncodedCorpus | None, vocabulary: Chi
         vectors=vectors[kept],
         counts=None if vocabulary.counts is None else vocabulary.counts[kept],
         training_state=partial(TrainingState, state.word[kept], state.context[kept], state.mean) if state else None,
-        manifest=Manifest(model.manifest.method, model.manifest.settings),
+        manifest=Manifest(model.manifest.method, model.manifest.settings, teacher=model.manifest.teacher),
     )
 
 

@@ -113,7 +113,7 @@ def _stable_rate(settings: Word2Vec, noise_weight: int, shared_noise: int, top_n
 
 def _step_length(ids: int, settings: Word2Vec, shared_noise: int) -> int:
     """A step is short enough to interrupt, and an epoch has enough of them to shuffle and share out."""
-    cost_per_id = (BLOCK + 2 * settings.window + shared_noise) * settings.dimensions
+    cost_per_id = (BLOCK + 2 * settings.window + shared_noise) * settings.own_dimensions
     interruptible = (1 << 29) // cost_per_id
     wanted = min(max(ids // 64, 512), 1 << 16)
     return max(min(wanted, interruptible), 16)

@@ -22,7 +22,7 @@ def fit(corpus: EncodedCorpus, settings: Word2Vec, work: Workspace) -> Fit:
     descent = _new_descent(corpus, settings, work)
     word, _context = descent.matrices
     random = np.random.default_rng(settings.seed)
-    scale = min(8, settings.dimensions**0.5) / settings.dimensions
+    scale = min(8, settings.own_dimensions**0.5) / settings.own_dimensions
     for block in row_blocks(word):
         word[block] = (random.random(word[block].shape, np.float32) - 0.5) * scale
     loss = _run(descent, work)
@@ -36,8 +36,8 @@ def resume(corpus: EncodedCorpus, original: Word2Vec, update: Update, start: Che
     """
     rate = update.learning_rate or original.learning_rate
     settings = replace(original, epochs=update.epochs, learning_rate=rate, seed=update.seed)
-    noise = np.random.default_rng(settings.seed).random((start.unplaced.sum(), settings.dimensions)) - 0.5
-    start.state.word[start.unplaced] = noise / settings.dimensions
+    noise = np.random.default_rng(settings.seed).random((start.unplaced.sum(), settings.own_dimensions)) - 0.5
+    start.state.word[start.unplaced] = noise / settings.own_dimensions
 
     descent = _new_descent(corpus, settings, work)
     word, context = descent.matrices
@@ -51,7 +51,7 @@ def resume(corpus: EncodedCorpus, original: Word2Vec, update: Update, start: Che
 
 def _new_descent(corpus: EncodedCorpus, settings: Word2Vec, work: Workspace) -> Descent:
     threads = 1 if work.cluster else work.threads
-    return Descent(make_plan(corpus, settings), settings.dimensions, threads)
+    return Descent(make_plan(corpus, settings), settings.own_dimensions, threads)
 
 
 def _run(descent: Descent, work: Workspace) -> list[float]:

@@ -1,4 +1,4 @@
-"""Turn whole texts into a model's rows, and those into one vector each."""
+"""Turn whole texts into a model's rows."""
 
 import struct
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,14 +7,11 @@ from itertools import chain, filterfalse
 import numpy as np
 
 from firth import checks
-from firth.arrays import Floats, Ints, unit
-from firth.search.faiss_index import widened
-from firth.search.matrix import Matrix
+from firth.arrays import Ints
 from firth.text.phrases import ABSORBED, Merges, Pairs
 from firth.text.tokenizer import BREAK, Tokenizer
 from firth.text.vocabulary import Vocabulary
 
-SMOOTHING = 1e-3
 BATCH = 1 << 14
 """The characters that are read in one step, during which other threads may have to wait."""
 REMEMBERED_BYTES = 16 << 20
@@ -106,30 +103,3 @@ class TextReader:
             rows = merges.apply(rows)
             rows = rows[rows != ABSORBED]
         return rows[(rows >= 0) & (rows < len(self._words))] if self._merges else rows
-
-
-def importance(counts: Ints | None, size: int) -> Floats:
-    """a / (a + p(word)), from Arora et al. (2017). Without counts, p follows the word's rank."""
-    shares = 1 / np.arange(1, size + 1) if counts is None or not counts.any() else counts
-    return (SMOOTHING / (SMOOTHING + shares / shares.sum(dtype=np.float64))).astype(np.float32)
-
-
-class Pooler:
-    """Sums words' unit vectors. Arora's last step, removing a common direction, would tie a text to its batch."""
-
-    def __init__(self, matrix: Matrix, counts: Ints | None) -> None:
-        self._vectors = matrix.vectors
-        self._plain = np.divide(1, matrix.lengths, out=np.zeros_like(matrix.lengths), where=matrix.lengths > 1e-38)
-        self._weighted = self._plain * importance(counts, len(matrix))
-
-    def pool(self, texts: Iterable[Ints], weighted: bool) -> Floats:
-        """A float32 unit vector for each text's rows, in which each word has its `importance` if `weighted`."""
-        weights = self._weighted if weighted else self._plain
-        sums = [self._sum(rows, weights) for rows in texts]
-        return unit(np.array(sums).reshape(-1, self._vectors.shape[1])).astype(np.float32)
-
-    def _sum(self, rows: Ints, weights: Floats) -> Floats:
-        if len(rows) < 2048:
-            return weights.take(rows) @ widened(self._vectors.take(rows, axis=0))
-        rows, repeats = np.unique(rows, return_counts=True)
-        return (weights.take(rows) * repeats.astype(np.float32)) @ widened(self._vectors.take(rows, axis=0))

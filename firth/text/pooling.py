@@ -1,0 +1,69 @@
+"""From the rows of a text's words to one vector."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from firth.arrays import Floats, Ints, unit
+from firth.search.faiss_index import widened
+from firth.search.matrix import Matrix
+from firth.text.vocabulary import Vocabulary
+
+SMOOTHING = 1e-3
+LONG_TEXT = 2048
+"""From this many words on, a text's repeats are counted first, so that each vector is read once."""
+_REPEATS = np.arange(LONG_TEXT, dtype=np.float32).clip(1)
+_DAMPING = np.log1p(_REPEATS) / _REPEATS
+"""What each occurrence adds, of a word that a text has so many times."""
+
+
+def importance(counts: Ints | None, size: int) -> Floats:
+    """a / (a + p(word)), from Arora et al. (2017). Without counts, p follows the word's rank."""
+    shares = 1 / np.arange(1, size + 1) if counts is None or not counts.any() else counts
+    return (SMOOTHING / (SMOOTHING + shares / shares.sum(dtype=np.float64))).astype(np.float32)
+
+
+def carried_idf(idf: Floats, old_words: Vocabulary, words: Iterable[str]) -> Floats:
+    """The idf for other words. An old word keeps its own, and a new one gets that of its neighbours in rank."""
+    found = map(old_words.find, words)
+    rows = np.array([-1 if row is None else row for row in found])
+    carried = idf[rows]
+    old = np.flatnonzero(rows >= 0)
+    new = np.flatnonzero(rows < 0)
+    if len(old) and len(new):
+        near = np.clip(np.searchsorted(old, new)[:, None] + np.arange(-10, 10), 0, len(old) - 1)
+        carried[new] = np.median(carried[old[near]], axis=1)
+    return carried
+
+
+class Pooler:
+    """A weighted sum of a text's words, in one of two ways.
+
+    idf    Σ log(1 + count) · idf · vector, for a model that has `idf`
+    sif    Σ count · importance · unit vector. Arora's last step, removing a common direction, would tie
+           a text to its batch.
+    """
+
+    def __init__(self, matrix: Matrix, counts: Ints | None, idf: Floats | None) -> None:
+        self.name = "sif" if idf is None else "idf"
+        self._vectors = matrix.vectors
+        self._plain = np.divide(1, matrix.lengths, out=np.zeros_like(matrix.lengths), where=matrix.lengths > 1e-38)
+        self._weighted = self._plain * importance(counts, len(matrix)) if idf is None else idf
+
+    def pool(self, texts: Iterable[Ints], weighted: bool) -> Floats:
+        """A float32 unit vector for each text's rows. Unless `weighted`, it is the mean of their unit vectors."""
+        weights = self._weighted if weighted else self._plain
+        damped = weighted and self.name == "idf"
+        sums = [self._sum(rows, weights, damped) for rows in texts]
+        return unit(np.array(sums).reshape(-1, self._vectors.shape[1])).astype(np.float32)
+
+    def _sum(self, rows: Ints, weights: Floats, damped: bool) -> Floats:
+        if len(rows) >= LONG_TEXT:
+            rows, repeats = np.unique(rows, return_counts=True)
+            shares = weights.take(rows) * (np.log1p(repeats) if damped else repeats).astype(np.float32)
+        elif damped and len(set(rows.tolist())) < len(rows):  # equal counts would only scale the sum
+            rows = np.sort(rows)
+            shares = weights.take(rows) * _DAMPING.take(rows.searchsorted(rows, "right") - rows.searchsorted(rows))
+        else:
+            shares = weights.take(rows)
+        return shares @ widened(self._vectors.take(rows, axis=0))
