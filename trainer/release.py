@@ -1,12 +1,13 @@
 """`Release`: check first, then train, align, evaluate and publish, as the command line does."""
 
 import logging
+import re
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import firth
 from firth import checks
-from firth.errors import DamagedArtifact, InvalidInput, UnknownModel
+from firth.errors import BadFile, DamagedArtifact, InvalidInput, UnknownModel
 from firth.io.locations import Location
 from firth.manifest import Record
 from firth.model import Model
@@ -14,7 +15,8 @@ from firth.store.publishing import Publication
 from firth.store.references import check_name
 from firth.store.store import Store
 from trainer.corpus.corpus import Corpus, Paths
-from trainer.evaluation.run import read_test
+from trainer.evaluation.files import Form
+from trainer.evaluation.run import Test, read_test
 from trainer.refining.teacher.loading import in_store
 from trainer.refining.teacher.teacher import Given
 from trainer.runtime.progress import Report
@@ -34,7 +36,7 @@ class Released(Publication):
 
 
 class Release:
-    """The next version of the model `name`. The options are `evaluate`, `promote` and `dtype`.
+    """The next version of the model `name`. The options are the fields of `settings.Publishing`.
 
         release = trainer.Release("news", evaluate=["similarity.tsv"])
         model = release.train("news.txt", trainer.GloVe())
@@ -49,7 +51,7 @@ class Release:
         self.store = Store(store)
         self._location = store
         check_name(name)
-        self._tests = [read_test(path) for path in self.options.evaluate]
+        self._tests = _read_tests(self.options)
         self.store.folder.check_writable()
 
     def train(
@@ -125,6 +127,16 @@ class Release:
             value = "no score" if score.score is None else f"{score.score:.4f}"
             log.info("%s: %s on %s of %s.", score.file, value, f"{score.covered:,}", f"{score.total:,}")
         return [score.record() for score in scores]
+
+
+def _read_tests(options: Publishing) -> list[Test]:
+    """Their errors name the flags that apply here, since --encoding is the corpus's."""
+    try:
+        form = Form.of(options.evaluate_encoding, options.evaluate_columns)
+        return [read_test(path, form) for path in options.evaluate]
+    except InvalidInput as error:
+        kind = BadFile if isinstance(error, BadFile) else InvalidInput
+        raise kind(re.sub(r"--(encoding|columns)\b", r"--evaluate-\1", str(error))) from None
 
 
 def _aligned(model: Model, target: Model) -> Model:

@@ -199,6 +199,8 @@ class Publishing(Options):
 
     dtype: Literal["float32", "float16"] | None = option(None, "float16 halves the size. Default: float32.")
     evaluate: list[str] = option((), "Record the score on an analogy, similarity or related file. Repeatable.")
+    evaluate_columns: str | None = option(None, "The columns of those files, by name or number: A,B,…")
+    evaluate_encoding: str = option("utf-8", "The text encoding of those files.")
     promote: bool | None = option(None, "Make it live even if it looks like a mistake; or only store it.")
 
 

@@ -27,6 +27,9 @@ def evaluate(
     top: Annotated[int | None, Option(help="Solve analogies within this many of the most frequent words.")] = None,
     guess: Annotated[bool, Option("--guess", help="Guess the unknown words of similarity files.")] = False,
     encoding: Annotated[str, Option(help="The files' text encoding.")] = "utf-8",
+    columns: Annotated[
+        str | None, Option(metavar="A,B,…", help="The files' columns by name or number, in the order given above.")
+    ] = None,
     plot: Annotated[Path | None, Option(help="Draw the scores to a .png, .svg or .pdf file.")] = None,
     store: StoreFlag = None,
     json: JsonFlag = False,
@@ -39,7 +42,9 @@ def evaluate(
         plotting.check(plot)
     loaded = [firth.load(model, store) for model in models] if models else [firth.load(None, store)]
     files = {"analogy": analogy or (), "similarity": similarity or (), "related": related or ()}
-    scores = trainer.evaluate(loaded, **files, classification=classification, top=top, guess=guess, encoding=encoding)
+    scores = trainer.evaluate(
+        loaded, **files, classification=classification, top=top, guess=guess, encoding=encoding, columns=columns
+    )
     if json:
         print_json([asdict(score) for score in scores])
     else:

@@ -56,6 +56,10 @@ class Delimited(Grid):
         )
 
     @property
+    def separator(self) -> str:
+        return self.dialect.separator
+
+    @property
     def layout(self) -> str:
         return f"{self.dialect}, {self.shape}"
 

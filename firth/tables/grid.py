@@ -25,6 +25,10 @@ class Grid(TableFile):
 
     shape: Layout
 
+    @property
+    def titles(self) -> list[Row]:
+        return self.shape.above
+
     @abstractmethod
     def _all_rows(self) -> Iterator[Row]:
         """Every row of the file, from its top."""

@@ -10,6 +10,7 @@ from firth.tables.values import GAPS, is_number
 _VALUE = re.compile(r"[-+.\[]?\d|\[['\"\s]|.*\d[.,]\d")
 """A number, a date, a list or a measure."""
 _NO_VALUE = re.compile(r"#[A-Z/0]+[!?]|[-?]+|[-+]?inf(inity)?", re.IGNORECASE)
+_UNIT = re.compile(r"[\[(]\D+[\])]|[%°$€£¥]\D{0,3}")
 _NUMBERED = re.compile(r"(\D*?[^\W\d_]\D*?)(\d+|(?<=[ _-])[a-z])")
 
 
@@ -23,11 +24,8 @@ def is_header(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     against = sum(_is_like(name, values) for name, values in judged)
     votes = sum(_is_unlike(name, values) for name, values in judged)
     votes += sum(_is_label(*pairs[at]) for places in series(row) for at in places if at < len(pairs))
-    if counting and row[counting[0]] in ("0", "1") and (len(counting) > 2 or not row[0] or row[counting[0]] == "0"):
-        votes += all(_has_fractions(values) for _, values in pairs[counting[0] : counting[-1] + 1]) and len(below) > 1
-    hints = [hint for hint in _HINTS if any(hint(name, values) for name, values in judged)]
-    hinted = sum(any(hint(name, values) for hint in hints) for name, values in judged)
-    votes += min(len(hints), hinted) >= min(2, max(len(judged), 1))
+    votes += _counts_dimensions(row, counting, columns)
+    votes += _has_hints(judged)
     return votes > against
 
 
@@ -45,12 +43,11 @@ def series(names: Sequence[str]) -> list[list[int]]:
 
 
 def is_units(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """Whether the row under a header has gaps, and otherwise only words above columns of numbers."""
+    """Whether the row under a header holds only such marks as $ or (kg), above columns of numbers."""
     columns = zip_longest(*below, fillvalue="")
     filled = [(cell, column) for cell, column in zip(row, columns, strict=False) if cell.strip("-")]
-    if len(filled) == len(row) or not below:
-        return False
-    return all(not _VALUE.match(cell) and cell not in GAPS and _mostly(_VALUE.match, column) for cell, column in filled)
+    are_units = all(_UNIT.fullmatch(cell) and _mostly(is_number, column) for cell, column in filled)
+    return are_units and len(row) > 1 and bool(below)
 
 
 def _counting(row: Sequence[str]) -> list[int]:
@@ -58,6 +55,23 @@ def _counting(row: Sequence[str]) -> list[int]:
     places = [at for at, cell in enumerate(row) if cell.isdecimal() and len(cell) < 6]
     steps = {(b - a, int(row[b]) - int(row[a])) for a, b in pairwise(places)}
     return places if steps == {(1, 1)} else []
+
+
+def _counts_dimensions(row: Sequence[str], counting: list[int], columns: list[list[str]]) -> bool:
+    """Whether 0, 1, 2 stand above fractions. A bare 0, 1 is too often a made-up vector."""
+    below = columns[counting[0] : counting[-1] + 1] if counting else []
+    if not below or row[counting[0]] not in ("0", "1") or not all(map(_has_fractions, below)):
+        return False
+    return len(counting) > 2 or not row[0] or len(below[0]) >= 10
+
+
+def _has_hints(judged: list[tuple[str, list[str]]]) -> bool:
+    """A hint can also be true of a row of data. So it takes two kinds of them, in two columns, if there are two."""
+    hints = (_is_no_category, _is_shorter, _is_styled)
+    found = [(hint, at) for hint in hints for at, pair in enumerate(judged) if hint(*pair)]
+    kinds = {hint for hint, _ in found}
+    places = {at for _, at in found}
+    return bool(found) and min(len(kinds), len(places)) >= min(len(judged), 2)
 
 
 def _is_filled(cell: str) -> bool:
@@ -89,9 +103,7 @@ def _is_unlike(name: str, values: list[str]) -> bool:
 
 def _is_label(name: str, values: list[str]) -> bool:
     """Whether a numbered name stands above other things than its own kind, as w1 above w7 does not."""
-    return not any(_NUMBERED.fullmatch(value[:60].lower()) and value[0] == name[0] for value in values) or (
-        not _mostly(_has_digit, values)
-    )
+    return not _mostly(lambda value: value[0] == name[0] and _NUMBERED.fullmatch(value.lower()), values)
 
 
 def _is_no_category(name: str, values: list[str]) -> bool:
@@ -110,7 +122,3 @@ def _is_styled(name: str, values: list[str]) -> bool:
     if "_" in name and not any("_" in value for value in values):
         return True
     return len(values) > 2 and name[0].isupper() and not any(value[0].isupper() for value in values)
-
-
-_HINTS = (_is_no_category, _is_shorter, _is_styled)
-"""Each can also be true of a row of data. So it takes two kinds, in two columns."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from firth.tables.header import is_header, is_units
+from firth.tables.header import is_header, is_units, series
 from firth.tables.table import Row, numbered_columns, places_of
 from firth.tables.values import is_number
 
@@ -94,9 +94,12 @@ def find_layout(rows: Sequence[Row], hints: Hints) -> Layout:
 def _under_header(rows: Sequence[Row], header: Row) -> Layout:
     above = [row for row in rows if row.line < header.line]
     below = [row for row in rows if row.line > header.line]
+    names = header.cells
+    if [len(names)] == list(map(len, series(names))) and {len(row.cells) for row in below} == {len(names) + 1}:
+        names = ["", *names]  # R does not name the column of row names
     if below and is_units(below[0].cells, [row.cells for row in below[1:]]):
-        return Layout(header.cells, header.line, below[0].line + 1, [*above, below[0]])
-    return Layout(header.cells, header.line, header.line + 1, above)
+        return Layout(names, header.line, below[0].line + 1, [*above, below[0]])
+    return Layout(names, header.line, header.line + 1, above)
 
 
 def _filled(row: Row) -> int:

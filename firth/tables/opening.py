@@ -44,19 +44,20 @@ def open_tables(
     known = Hints(names=names, **hints)
     head = file.head()
     suffix = plain_suffix(file.label)
-    if is_parquet(head, suffix):
-        return [Parquet.open(file)]
-    if suffix in excel.SUFFIXES:
-        return _data_sheets(file, known)
+    if is_binary_table(file, head):
+        return [Parquet.open(file)] if head.startswith(b"PAR1") else _data_sheets(file, known)
     start = "".join(decode([head], file.label, encoding, "replace"))
     if suffix in JSON_SUFFIXES or (suffix not in TEXT_SUFFIXES and is_json(start)):
         return [open_json(file, start, names, encoding)]
     return [Delimited.open(file, known, encoding, errors)]
 
 
-def is_parquet(head: bytes, suffix: str) -> bool:
-    """Whether a file with these first bytes and this extension is Parquet."""
-    return head.startswith(b"PAR1") and (b"\0" in head or suffix == ".parquet")
+def is_binary_table(file: File, head: bytes) -> bool:
+    """Whether a file with these first bytes is Parquet or a workbook."""
+    suffix = plain_suffix(file.label)
+    if head.startswith(b"PAR1"):
+        return b"\0" in head or suffix == ".parquet"
+    return suffix in excel.SUFFIXES or (not suffix and head.startswith(b"PK\x03\x04") and b"xl/workbook" in head)
 
 
 def _data_sheets(file: File, hints: Hints) -> list[TableFile]:

@@ -59,6 +59,16 @@ class TableFile(ABC):
         return self.file.label
 
     @property
+    def titles(self) -> list[Row]:
+        """The rows above the data that were left out."""
+        return []
+
+    @property
+    def separator(self) -> str:
+        """What stands between the cells of a text table."""
+        return ""
+
+    @property
     @abstractmethod
     def layout(self) -> str:
         """How the file is read, in words."""
@@ -99,7 +109,7 @@ class TableFile(ABC):
 
     def name(self, place: int) -> str:
         """A column's name, or else its number."""
-        return self.columns[place][:60] or str(place + 1)
+        return "".join(self.columns[place : place + 1])[:60] or str(place + 1)
 
     def describe(self, places: Sequence[int] = ()) -> str:
         """The reading that was taken, for the log."""

@@ -1,152 +1,139 @@
 """Read evaluation files as they are published, and as spreadsheets save them."""
 
-import math
-import re
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TypeVar
+import csv
+import sys
+from bisect import bisect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from firth.errors import BadFile
-from firth.io.decoding import decode, line_blocks
-from firth.io.files import File
+from firth import checks
+from firth.errors import BadFile, InvalidInput
+from firth.io.decoding import check_encoding
 from firth.io.locations import Location
+from firth.tables import Batch, Row, as_number, decimal_mark
 from firth.text.tokenizer import fold
-from trainer.corpus.tables import is_quoted, numbered, width
+from trainer.evaluation import columns
+from trainer.evaluation.sheet import Sheet
 
-Item = TypeVar("Item")
-_COLUMN_NAME = re.compile(
-    r"(word|term|token|item|product|concept|query|expected|related|target|label|class|category|text|sentence"
-    r"|question|review)[ _-]?([1-4a-d]|id|item|word)?|w[12]|left|right|first|second",
-    re.IGNORECASE,
-)
-_SECOND_NAME = re.compile("text|sentence|question|review|expected|related|target", re.IGNORECASE)
-_REMARK = re.compile(r"\s*(#(\s|#|$)|#\S*\s*$|```|sep=.$)")
-_SCORE_NAME = re.compile(r"(?!sd).*(score|sim|human|mean|average|rating|relatedness|gold|value)", re.IGNORECASE)
+_TASKS_BY_WIDTH = {2: "related", 3: "similarity", 4: "analogy"}
 
 
 @dataclass(frozen=True)
-class _Table:
-    label: str
-    rows: list[tuple[int, list[str]]]
-    """Line numbers and cells, without comments and empty rows."""
-    separator: str
+class Form:
+    """What the user says about the files."""
 
-    def fail(self, line: int, cause: str) -> BadFile:
-        return BadFile(f"{self.label}, line {line:,}: {cause}.")
+    encoding: str = "utf-8"
+    columns: Sequence[str] = ()
+    """By name or number. Without them, each file must show which it means."""
 
-    def below_header(self, is_data: Callable[[list[str]], bool]) -> tuple[list[str], list[tuple[int, list[str]]]]:
-        """The row that names the columns, if there is one above the data, and the rows after it or any title."""
-        for at, (_, cells) in enumerate(self.rows[:10]):
-            names = sum(map(bool, map(_COLUMN_NAME.fullmatch, cells)))
-            if names >= 2 and all(_number(cell) is None for cell in cells):
-                return cells, self.rows[at + 1 :]
-            if is_data(cells) and not cells[0][1:].endswith(":"):  # as in "Exported:"
-                break
-        titled = len(self.rows) > 1 and len(self.rows[0][1]) == 1 and self.rows[1][0] > self.rows[0][0] + 1
-        return [], self.rows[titled and not is_data(self.rows[0][1]) :]
+    @classmethod
+    def of(cls, encoding: str, columns: str | Sequence[str | int] | None) -> "Form":
+        """The form, once it is checked. `columns` may be one text, as on the command line."""
+        if isinstance(columns, str):
+            columns = next(csv.reader([" ".join(columns.splitlines())], skipinitialspace=True))
+        names = [] if columns is None else checks.many("--columns", columns)
+        return cls(check_encoding(encoding), [str(name).strip() for name in names])
 
+    def sheet(self, path: Location, width: int, things: str, usual_names: Sequence[str] = ()) -> Sheet:
+        """A file that must hold some things, each of `width` cells."""
+        if self.columns and len(self.columns) != width:
+            raise InvalidInput(f"--columns names {len(self.columns)} columns, but {things} have {width}.")
+        sheet = Sheet.read(path, self.encoding, self.columns or usual_names, width)
+        if not sheet.rows:
+            raise BadFile(f"{sheet.table.label} holds no {things}.")
+        return sheet
 
-def _table(path: Location, encoding: str, least: int) -> _Table:
-    """The rows, split at the first of tab, semicolon, comma and space that gives most of them `least` cells."""
-    file = File.at(path)
-    blocks = line_blocks(decode(file.chunks(), file.label, encoding), file.label, 1 << 24)
-    lines = {n: line for first, block in blocks for n, line in enumerate(block, first) if line.strip(" \t,;|\xa0")}
-    lines = {n: line for n, line in lines.items() if not _REMARK.match(line)}
-    data = [line for line in lines.values() if not line.lstrip(' "').startswith(":")]
-    for separator in filter("".join(data).__contains__, "\t;,|"):
-        if sum(line.count(separator) >= least - 1 for line in data) > len(data) * 0.6:
-            rows = numbered(
-                ((n, line + "\n") for n, line in lines.items()), separator, is_quoted(data, separator), file.label
-            )
-            return _Table(file.label, [(n, row[: width(row)]) for n, row in rows if any(row)], separator)
-    return _Table(file.label, [(n, line.split()) for n, line in lines.items()], " ")
+    def places(self, sheet: Sheet, otherwise: Callable[[Sheet], list[int]]) -> list[int]:
+        """The columns that were named, or else those that a function finds."""
+        places = sheet.table.find(self.columns) if self.columns else otherwise(sheet)
+        if len(set(places)) < len(places):
+            raise InvalidInput(f"--columns {','.join(self.columns)} names a column twice.")
+        return places
 
 
-def _number(cell: str) -> float | None:
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        return None
-
-
-def _filled(items: list[Item], table: _Table, things: str) -> list[Item]:
-    if not items:
-        raise BadFile(f"{table.label} holds no {things}.")
-    return items
-
-
-def analogies(path: Location, encoding: str) -> dict[str, list[list[str]]]:
+def analogies(path: Location, form: Form) -> dict[str, list[list[str]]]:
     """The questions `a b c d` of each `: section`."""
-    table, sections, name = _table(path, encoding, 4), dict[str, list[list[str]]](), "all"
-    header, rows = table.below_header(lambda cells: len(cells) == 4 or cells[0].startswith(":"))
-    for line, cells in rows if all(map(_COLUMN_NAME.fullmatch, header)) else table.rows:
-        if cells[0].startswith(":") and (len(cells) != 4 or cells[0] == ":"):
-            sections.setdefault(name := " ".join(cells).removeprefix(":").strip(), [])
-        elif len(cells) == 4 and all(cells):
-            sections.setdefault(name, []).append(cells)
-        else:
-            raise table.fail(line, f"expected four words or ': section', not {' '.join(cells)[:60]!r}")
-    _filled([question for questions in sections.values() for question in questions], table, "questions")
+    sheet = form.sheet(path, 4, "questions")
+    places = form.places(sheet, lambda sheet: columns.of_words(sheet, 4, "the four words"))
+    starts = [line for line, _ in sheet.sections]
+    names = ["all", *(name for _, name in sheet.sections)]
+    has_loose_questions = not starts or sheet.rows[0].line < starts[0]
+    sections: dict[str, list[list[str]]] = {name: [] for name in (names if has_loose_questions else names[1:])}
+    for line, words in sheet.cells(places, "four words or ': section'"):
+        sections[names[bisect(starts, line)]].append(words)
     return sections
 
 
-def rated_pairs(path: Location, encoding: str) -> list[tuple[str, str, float]]:
-    """Two words and a rating: the column that the header names, or else the first number after the words."""
-    table = _table(path, encoding, 3)
-    header, rows = table.below_header(lambda cells: len(cells) > 2 and any(_number(cell) is not None for cell in cells))
-    _filled(rows, table, "pairs")
-    usual = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-    whole = [cells for _, cells in rows if len(cells) == usual]
-    numeric = [at for at in range(usual) if sum(_number(c[at]) is not None for c in whole) >= len(whole) / 2]
-    words = [at for at, name in enumerate(header) if _COLUMN_NAME.fullmatch(name)][:2]
-    if len(words) < 2:
-        words = [at for at in range(usual) if at not in numeric][:2]
-        words = words if len(words) == 2 and words[1] < usual - 1 else [0, 1]
-    named = [at for at, name in enumerate(header) if at not in words and _SCORE_NAME.match(name)]
-    column = (named or [at for at in numeric if at > words[1]] or [max(usual - 1, 2)])[0]
-    pairs = []
-    for line, cells in rows:
-        shifted = len(cells) > max(usual, len(header)) or (table.separator == " " and len(cells) != usual)
-        if len(cells) <= max(column, *words) or shifted or not all(cells[at] for at in words):
-            raise table.fail(line, f"expected two words and a rating, not {table.separator.join(cells)[:60]!r}")
-        if (rating := _number(cells[column])) is None or not math.isfinite(rating):
-            raise table.fail(line, f"the rating {cells[column][:60]!r} is not a number")
-        pairs.append((cells[words[0]], cells[words[1]], rating))
-    return pairs
+def rated_pairs(path: Location, form: Form) -> list[tuple[str, str, float]]:
+    """Two words and a rating."""
+    sheet = form.sheet(path, 3, "pairs")
+    places = form.places(sheet, columns.of_rated_pairs)
+    has_raters = not sheet.table.has_header and len(sheet.table.columns) > max(places) + 2
+    rows = list(sheet.cells(places, "two words and a rating", ragged=has_raters))
+    mark = decimal_mark(rating for _, (_, _, rating) in rows)
+    return [(first, second, _rating(sheet, line, rating, mark)) for line, (first, second, rating) in rows]
 
 
-def related_pairs(path: Location, encoding: str) -> list[tuple[str, str]]:
-    return _two_columns(_table(path, encoding, 2), "a query and the item expected for it", free_text=False)
+def related_pairs(path: Location, form: Form) -> list[tuple[str, str]]:
+    """A query and the item expected for it. Ids are spelt as they are in training."""
+    sheet = form.sheet(path, 2, "related pairs", columns.RELATED)
+    places = form.places(sheet, columns.of_related)
+    lines, pairs = zip(*sheet.cells(places, "a query and the item expected for it"), strict=True)
+    batch = Batch(sheet.table, lines, [list(column) for column in zip(*pairs, strict=True)])
+    return list(zip(batch.ids(0), batch.ids(1), strict=True))
 
 
-def labelled_texts(path: Location, encoding: str) -> list[tuple[str, str]]:
-    rows = _two_columns(_table(path, encoding, 2), "a label, a tab and a text", free_text=True)
-    return [(fold(label), text) for label, text in rows]
+def labelled_texts(path: Location, form: Form) -> list[tuple[str, str]]:
+    """A label in its folded spelling, and a text."""
+    sheet = form.sheet(path, 2, "labelled texts", columns.LABELLED)
+    if len(sheet.table.columns) <= 2 or not form.columns:
+        sheet = _with_whole_texts(sheet)
+    rows = sheet.cells(form.places(sheet, columns.of_labelled_texts), "a label, a tab and a text")
+    return [(fold(label), text) for _, (label, text) in rows]
 
 
-def _two_columns(table: _Table, expected: str, free_text: bool) -> list[tuple[str, str]]:
-    """The two columns that a header names, or the only two. Free text may hold the separator here and there."""
-    header, rows = table.below_header(lambda cells: len(cells) > 1)
-    named = [at for at, name in enumerate(header) if _COLUMN_NAME.fullmatch(name)]
-    first, second = sorted(named, key=lambda at: bool(_SECOND_NAME.match(header[at])))[:: len(named) - 1] or (0, 1)
-    joined = (
-        free_text and second == max(len(header) - 1, 1) and (bool(header) or any(len(cells) == 2 for _, cells in rows))
-    )
-    pairs = []
-    for line, cells in rows:
-        if len(cells) <= max(first, second) or not cells[first] or (len(cells) > max(len(header), 2) and not joined):
-            raise table.fail(line, f"expected {expected}, not {table.separator.join(cells)[:60]!r}")
-        pairs.append((cells[first], f"{table.separator} ".join(cells[second:]) if joined else cells[second]))
-    return _filled(pairs, table, "rows")
-
-
-def likely_task(path: Location) -> str:
-    if (pairs := _table(path, "utf-8", 2)).separator == "\t" and all(len(cells) <= 2 for _, cells in pairs.rows):
+def likely_task(path: Location, form: Form) -> str:
+    """The task that a file's rows fit: analogy, similarity or related."""
+    if form.columns:
+        return _TASKS_BY_WIDTH.get(len(form.columns), "analogy")
+    pairs = Sheet.read(path, form.encoding, columns.RELATED, least=2)
+    if pairs.named("expected") or (len(pairs.columns) == 2 and pairs.table.separator != ","):
         return "related"
-    rows = [cells for _, cells in _table(path, "utf-8", 3).rows]
-    if any(cells[0].startswith(":") for cells in rows):
+    sheet = Sheet.read(path, form.encoding, (), least=3)
+    if sheet.sections or any(set(places) <= set(sheet.textual) for places in sheet.numbered(4)):
         return "analogy"
-    if sum(any(_number(cell) is not None for cell in cells[2:]) for cells in rows) > len(rows) / 2:
+    places = [at for at in sheet.columns if at > 0 or not sheet.is_index(at)]
+    if len(places) > 2 and set(places) & set(sheet.numeric):
         return "similarity"
-    return "analogy" if sum(len(cells) == 4 for cells in rows) > len(rows) / 2 else "related"
+    return "analogy" if len(places) >= 4 else "related"
+
+
+def _rating(sheet: Sheet, line: int, cell: str, mark: str | None) -> float:
+    if mark is None and "," in cell:
+        raise sheet.table.fail(line, f"the comma of {cell!r} may mark decimals or thousands. Write a point or nothing")
+    rating = as_number(cell, mark or ".")
+    if rating is None and cell.count(",") + cell.count(".") == 1:  # a file that several people typed
+        rating = as_number(cell.replace(",", "."))
+    if rating is None or abs(rating) > sys.float_info.max:
+        raise sheet.table.fail(line, f"the rating {cell[:60]!r} is not a number")
+    return float(rating)
+
+
+def _with_whole_texts(sheet: Sheet) -> Sheet:
+    """In a file of two columns, a text that is not quoted may hold the separator."""
+    table = sheet.table
+    widths = {len(row.cells) for row in sheet.rows}
+    is_ragged = not table.has_header and len(widths) > 1 and (2 in widths or table.separator == " ")
+    if max(widths) <= 2 or not (is_ragged or len(table.columns) == 2) or not table.separator:
+        return sheet
+    if table.has_header and sheet.named("label") == [1]:
+        return sheet
+    glue = f"{table.separator.strip()} "
+    rows = [Row(line, [cells[0], glue.join(cells[1:])]) for line, cells, _ in sheet.rows]
+    joined = replace(sheet, rows=rows)
+    return joined if columns.of_labelled_texts(joined) == [0, 1] and _has_labels(joined) else sheet
+
+
+def _has_labels(sheet: Sheet) -> bool:
+    """Whether the first column can be labels, and not ids or the first words of texts."""
+    return sheet.variety(0) <= max(len(sheet.rows) / 5, 3)

@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 
 from firth.errors import InvalidInput
-from firth.io.decoding import check_encoding
 from firth.io.files import File
 from firth.io.locations import Location, public_name
 from firth.manifest import Record
 from firth.model import Model
 from trainer.corpus.corpus import Paths
 from trainer.evaluation import files, tasks
+from trainer.evaluation.files import Form
 
 
 @dataclass(frozen=True)
@@ -76,57 +76,59 @@ def evaluate(
     top: int | None = None,
     guess: bool = False,
     encoding: str = "utf-8",
+    columns: str | Sequence[str | int] | None = None,
 ) -> list[Score]:
     """A score for each file and model. `top` limits analogies to frequent words; `guess` applies to similarity.
 
         for score in trainer.evaluate([old, new], analogy="questions-words.txt", top=30_000):
             print(score.model, score.score, score.covered)
 
-    Several models are scored on the questions that they all cover.
+    Several models are scored on the questions that they all cover. `columns` picks the files' columns
+    by name or number, as a list or as "word1,word2,mean".
     """
-    encoding = check_encoding(encoding)
+    form = Form.of(encoding, columns)
     if top is not None and top < 1:
         raise InvalidInput(f"--top must be at least 1, not {top}.")
-    tests = [_analogy(path, encoding, top) for path in _each(analogy)]
-    tests += [_similarity(path, encoding, guess) for path in _each(similarity)]
-    tests += [_related(path, encoding) for path in _each(related)]
+    tests = [_analogy(path, form, top) for path in _each(analogy)]
+    tests += [_similarity(path, form, guess) for path in _each(similarity)]
+    tests += [_related(path, form) for path in _each(related)]
     if classification:
-        tests.append(_classification(*classification, encoding))
+        tests.append(_classification(*classification, form))
     if not tests:
         raise InvalidInput("Name a file with --analogy, --similarity, --related or --classification.")
     compared = [models] if isinstance(models, Model) else models
     return [score for test in tests for score in test.run(compared)]
 
 
-def read_test(path: Location) -> Test:
+def read_test(path: Location, form: Form) -> Test:
     """The test that a file's rows fit: four words, two words and a rating, or two words."""
     readers = {
-        "analogy": lambda: _analogy(path, "utf-8", top=None),
-        "similarity": lambda: _similarity(path, "utf-8", guess=False),
-        "related": lambda: _related(path, "utf-8"),
+        "analogy": lambda: _analogy(path, form, top=None),
+        "similarity": lambda: _similarity(path, form, guess=False),
+        "related": lambda: _related(path, form),
     }
-    return readers[files.likely_task(path)]()
+    return readers[files.likely_task(path, form)]()
 
 
 def _each(paths: Paths) -> Sequence[Location]:
     return [paths] if isinstance(paths, str | os.PathLike) else paths
 
 
-def _analogy(path: Location, encoding: str, top: int | None) -> Test:
-    return Test("analogy", path, partial(tasks.analogy, sections=files.analogies(path, encoding), top=top))
+def _analogy(path: Location, form: Form, top: int | None) -> Test:
+    return Test("analogy", path, partial(tasks.analogy, sections=files.analogies(path, form), top=top))
 
 
-def _similarity(path: Location, encoding: str, guess: bool) -> Test:
-    return Test("similarity", path, partial(tasks.similarity, pairs=files.rated_pairs(path, encoding), guess=guess))
+def _similarity(path: Location, form: Form, guess: bool) -> Test:
+    return Test("similarity", path, partial(tasks.similarity, pairs=files.rated_pairs(path, form), guess=guess))
 
 
-def _related(path: Location, encoding: str) -> Test:
-    return Test("related", path, partial(tasks.related, pairs=files.related_pairs(path, encoding)))
+def _related(path: Location, form: Form) -> Test:
+    return Test("related", path, partial(tasks.related, pairs=files.related_pairs(path, form)))
 
 
-def _classification(train_path: Location, test_path: Location, encoding: str) -> Test:
-    train = files.labelled_texts(train_path, encoding)
-    test = files.labelled_texts(test_path, encoding)
+def _classification(train_path: Location, test_path: Location, form: Form) -> Test:
+    train = files.labelled_texts(train_path, form)
+    test = files.labelled_texts(test_path, form)
     if not {label for label, _ in train} & {label for label, _ in test}:
         raise InvalidInput(
             f"{public_name(train_path)} and {public_name(test_path)} share no label. Write label<TAB>text."

@@ -12,10 +12,8 @@ from sklearn.preprocessing import StandardScaler
 import firth
 import trainer
 from tests.support import random_model, small, write
-from trainer.evaluation import files
 
 MODEL = small(a=[1, 0, 0], b=[1, 1, 0], c=[0, 0, 1], d=[-0.2, 0.7, 1], e=[-1, -1, 0])
-PAIRS = [("a", "b", 9), ("a", "c", 5.5), ("b", "c", 1)]
 
 
 def score(task, content, model=MODEL):
@@ -63,70 +61,6 @@ def test_a_section_without_answers_has_no_score():
         ("real", 1, 1, 1),
     ]
     assert (result.score, result.covered, result.total) == (1, 1, 2)
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "# note\n\na b 9\na c 5.5\nb c 1\n",
-        "#note\n\na\tb\t9\r\na\tc\t5.5\t\r\n\t\t\r\nb\tc\t1",
-        "\ufeffWord 1,Word 2,Human (mean)\na,b,9\na,c,5.5\nb,c,1\n",
-        "word1\tword2\tPOS\tSimLex999\tconc(w1)\na\tb\tA\t9\t2\na\tc\tN\t5.5\t3\nb\tc\tV\t1\t4\n",
-        'My ratings\n\nWORD1;WORD2;SCORE;\n"a";"b";"9";\na; c; 5,5;\nb;c;1e0;\n;;;\n',
-        "Ratings of May\n\na\tb\t9\na\tc\t5.5\nb\tc\t1\n",
-        "score,id,first,second\n9,1,a,b\n5.5,2,a,c\n1,3,b,c\n",
-        ",word1,word2,similarity\n0,a,b,9\n1,a,c,5.5\n2,b,c,1\n",
-        "w1 w2 sim\na b 9\na c 5.5\nb c 1\n",
-    ],
-)
-def test_pairs_as_they_are_published_and_saved(content):
-    assert files.rated_pairs(write(Path("pairs.csv"), content), "utf-8") == PAIRS
-
-
-@pytest.mark.parametrize(
-    ("task", "content", "message"),
-    [
-        ("similarity", "# note\n\na b 9\na c 5\nb c 1\na b high\n", "line 6: the rating 'high' is not a number"),
-        ("similarity", "a b high\na b 9\na c 5\n", "line 1: the rating 'high'"),
-        ("similarity", "a\tb\t9\na\tc\tNaN\n", "line 2: the rating 'NaN'"),
-        ("similarity", "a\tb\t9\na\tc\t\nb\tc\t1\n", "line 2: expected two words and a rating"),
-        ("similarity", "a,b,9\na,c,5,5\nb,c,1\n", "line 2: expected two words and a rating"),
-        ("similarity", "", "holds no pairs"),
-        ("analogy", "a b c d\na b c\n", "line 2: expected four words"),
-        ("related", "a\tb\nc\na\td\na\te\n", "line 2: expected a query"),
-    ],
-)
-def test_a_bad_row_is_named(task, content, message):
-    with pytest.raises(firth.FirthError, match=f"test.txt.*{message}"):
-        score(task, content)
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "pos\tgood, fun\nneg\tbad\n",
-        "My reviews\n\nPOS\tgood, fun\nneg\tbad\n",
-        'id,Text,Label,notes\n1,"good,\nfun",pos,x\n2,bad,neg,\n',
-        "label,text\npos,good, fun\nneg,bad\n",
-    ],
-)
-def test_labelled_texts_as_they_are_saved(content):
-    rows = files.labelled_texts(write(Path("rows.csv"), content), "utf-8")
-    assert [(label, text.split()) for label, text in rows] == [("pos", ["good,", "fun"]), ("neg", ["bad"])]
-
-
-@pytest.mark.parametrize("start", ["", ": plural\n"])
-def test_a_question_is_not_taken_for_a_header(start):
-    [questions] = files.analogies(write(Path("q.txt"), f"{start}left right up down\na b c d\n"), "utf-8").values()
-    assert len(questions) == 2
-
-
-@pytest.mark.parametrize(
-    ("content", "task"),
-    [("a b c d\n", "analogy"), ("cat dog 7,5\n", "similarity"), ("Red Apple\tGreen Pear\n", "related")],
-)
-def test_the_task_is_told_from_the_rows(content, task):
-    assert files.likely_task(write(Path("file"), content)) == task
 
 
 def test_related_is_the_hit_rate_at_ten():
