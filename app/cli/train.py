@@ -89,7 +89,7 @@ def update(
 @commands.command("import")
 @with_settings()
 def import_(
-    file: Annotated[str, Argument(help="word2vec text or binary, GloVe or fastText .vec; compressed or not.")],
+    file: Annotated[str, Argument(help="word2vec text or binary, GloVe, fastText .vec or a table; packed or not.")],
     name: NameFlag,
     publishing: Publishing,
     limit: Annotated[int | None, Option(help="Take only the first rows.")] = None,

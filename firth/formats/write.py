@@ -12,8 +12,9 @@ import orjson
 
 from firth.arrays import Floats, row_blocks
 from firth.errors import InvalidInput, Unavailable
-from firth.formats.read import NUMBER
+from firth.formats.projector import labels_name
 from firth.formats.spreadsheets import is_formula
+from firth.formats.text import NUMBER
 from firth.io.archives import COMPRESSORS, plain_suffix
 from firth.io.locations import Location, storage_errors
 from firth.model import Model
@@ -75,7 +76,7 @@ def write_vectors(
         _check_formulas(model, format)
     files: dict[Path, Iterable[bytes]] = {path: _rows(model, format)}
     if format == "projector":
-        labels = path.with_name(f"{path.stem}.metadata{path.suffix}")
+        labels = path.with_name(labels_name(path.name))
         files[labels] = (f"{word}\n".encode() for word in model.words)  # one column takes no header
     _write_whole(files, overwrite)
     return list(files)
@@ -83,7 +84,7 @@ def write_vectors(
 
 def _check_words(model: Model, format: Format) -> None:
     bad = next(filter(_CANNOT_HOLD[format].search, model.words), None)
-    if format == "glove" and model.words[0].startswith("\ufeff"):  # it would pass for a byte-order mark
+    if format in ("glove", "projector") and model.words[0].startswith("\ufeff"):  # it would pass for a byte-order mark
         bad = model.words[0]
     if bad is not None:
         raise InvalidInput(f"The {format} format cannot hold the word {bad!r}. Choose another with --format.")

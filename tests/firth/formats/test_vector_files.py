@@ -9,10 +9,12 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pyarrow
+import pyarrow.parquet
 import pytest
 from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -58,6 +60,72 @@ def test_words_are_kept_exactly(word):
     assert firth.read_vectors("v.txt").neighbors(word) == [("b", 0)]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"","V1","V2"\n"a",0.25,-1.5\n"b",1.25,0.5\n',
+        '"V1" "V2"\n"a" 0.25 -1.5\n"b" 1.25 0.5\n',
+        ",0,1\na,0.25,-1.5\nb,1.25,0.5\n",
+        "\t0\t1\na\t0.25\t-1.5\nb\t1.25\t0.5\n",
+        "a,0.25,-1.5\nb,1.25,0.5\n",
+        "a, 0.25, -1.5\nb, 1.25, 0.5\n",
+        "a,0.25 -1.5\nb,1.25 0.5\n",
+        "a\t0.25,-1.5\nb\t1.25,0.5\n",
+        "a\t0,25\t-1,5\nb\t1,25\t0,5\n",
+        "My vectors\n\nWort;x;y\na;0,25;-1,5\nb;1,25;0,5\n",
+        "0\ta\t0.25\t-1.5\n1\tb\t1.25\t0.5\n",
+        "d2|d1|count|token|note\n-1.5|0.25|9|a|seen\n0.5|1.25|7|b|seen\n",
+        "token,vector\na,[ 0.25 -1.5 ]\nb,[1.25 0.5 ]\n",
+        '{"word": "a", "vector": [0.25, -1.5]}\n{"word": "b", "vector": [1.25, 0.5]}\n',
+    ],
+)
+def test_tables_of_vectors(content):
+    assert load(content) == {"a": [0.25, -1.5], "b": [1.25, 0.5]}
+    assert load(content, limit=1) == {"a": [0.25, -1.5]}
+
+
+def test_numbers_that_count_up_are_a_header_only_above_enough_fractions():
+    assert list(load("word\t0\t1\t2\na\t0.5\t1.5\t2.5\n")) == ["a"]
+    assert list(load("north 0 1\na 0.5 0.5\nb 0.5 1.5\n")) == ["north", "a", "b"]
+
+
+def test_tables_with_ids_for_words():
+    expected = {"101": [0.25, -1.5], "7": [1.25, 0.5]}
+    assert load("101,0.25,-1.5\n7,1.25,0.5\n") == load(",id,x,y\n0,101,0.25,-1.5\n1,7,1.25,0.5\n") == expected
+    assert load("101\t0.25\t-1.5\n7\t1.25\t0.5\n") == expected
+    pyarrow.parquet.write_table(pyarrow.table({"v": list(expected.values()), "id": [101, 7]}), "v.parquet")
+    assert load(Path("v.parquet").read_bytes(), "v.parquet") == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "place"),
+    [
+        ("3 2\na 1 0\n  5 5\nb 0 1\n", "line 3"),
+        (" 0.5 5\na 1 0\nb 0 1\n", "line 1"),
+        ("a,1,0\n ,5,5\nb,0,1\n", "line 2"),
+        (b"3 2\n" + record(b"a", 1, 0) + record(b" ", 5, 5) + record(b"b", 0, 1), "record 2"),
+        (b"3 2\n" + record(b"a", 1, 0) + record(b"", 5, 5) + record(b"b", 0, 1), "record 2"),
+    ],
+)
+def test_a_blank_word_is_left_out_aloud(content, place, caplog):
+    assert load(content) == ROWS
+    assert f"v.txt, {place}: leaving out a blank word" in caplog.text
+
+
+def test_the_projector_pair():
+    for name in ("v.tsv", "v.tsv.gz"):
+        paths = firth.write_vectors(small(**ROWS), name)
+        with zipfile.ZipFile("v.zip", "w") as archive:
+            for path in paths:
+                archive.write(path)
+        assert firth.read_vectors(name).words == firth.read_vectors("v.zip").words == ["a", "b"]
+    write(Path("my_metadata.tsv"), "rank\tword\n1\ta\n2\tb\n")
+    assert load("1.0\t0.0\n0.0\t1.0\n", "my_tensor.tsv") == ROWS
+    for rows, message in [(1, "more words than the 1 rows"), (3, "line 3: my_metadata.tsv has no word")]:
+        with pytest.raises(BadFile, match=message):
+            load("1.0\t0.0\n" * rows, "my_tensor.tsv")
+
+
 def test_a_number_can_be_the_first_word():
     assert load("7 1 0\ncat 0 1\n") == {"7": [1, 0], "cat": [0, 1]}
 
@@ -80,7 +148,19 @@ def test_a_number_can_be_the_first_word():
         ],
         ("a 1 0\nb 1,0\n", "line 2: expected a word and 2 values, but found 1"),
         ("a 1 0\nb 0 1 5\n", "line 2: expected a word and 2 values, but found more"),
-        ("a,1,0\n", "line 1: expected a header"),
+        ("some words\nof prose\n", "line 1: expected a header"),
+        ("a 1 x 0\nb 0 1 0\nc 1 1 0\n", "line 1: .* 'x' is not a number"),
+        ("a 1 0 x\nb 0 1 0\n", "line 1: .* 'x' is not a number"),
+        ("a 1 0\nb 0 1 0\nc 1 1 0\n", "line 1: expected a word and 3 values, but found 2"),
+        ("a,1,x,0\nb,0,1,0\nc,1,1,0\n", "line 1: 'x' is not a number"),
+        ("a,1,0\nb,0,\nc,1,1\n", "line 2: '' is not a number"),
+        ("a,1,0\nb,0,1,5\nc,1,1\n", "line 2: 4 cells under 3 columns"),
+        ('w,v\na,"[1,0]"\nb,[1]\n', "line 3: expected 2 values, but found 1"),
+        ("a,90,0.5,0.1\nb,70,0.2,0.3\nc,50,0.1,0.9\n", "whole numbers in column 2"),
+        ("a 0.5,0.1,0.2\nb 0.2,0.3,0.1\n", "another separator"),
+        ("0.5,0.1,0.2\n0.2,0.3,0.1\n", "no column of words"),
+        ("0.5\t0.1\n0.2\t0.3\n", r"no words.*v\.metadata\.txt"),
+        ("the,123\nof,99\n", "has no vectors"),
         ("the 123\nof 99\n", "line 1: a word and a count"),
         ("", "holds no vectors"),
         ("a" * 1001 + " 1 0\n", "longer than the limit"),
@@ -131,11 +211,12 @@ def test_archives():
         assert load(module.compress(text), "v.vec.packed") == ROWS
     with zipfile.ZipFile("v.zip", "w") as archive:
         archive.writestr("one.txt", text)
+        archive.writestr("README", "Version 2.0\nVectors of 2 words, made in 2020\n")
         archive.writestr("__MACOSX/._one.txt", b"\0")
     assert firth.read_vectors("v.zip").words == ["a", "b"]
     with zipfile.ZipFile("v.zip", "a") as archive:
         archive.writestr("two.txt", text)
-    with pytest.raises(BadFile, match=r"holds one\.txt, two\.txt"):
+    with pytest.raises(BadFile, match=r"holds README, one\.txt, two\.txt"):
         firth.read_vectors("v.zip")
 
 
@@ -156,9 +237,10 @@ awkward = st.text(
 )
 
 
+@settings(max_examples=300)
 @given(
     st.lists(awkward.filter(lambda word: "\n" not in word), min_size=1, max_size=4, unique=True),
-    st.sampled_from(["text", "binary", "glove"]),
+    st.sampled_from(["text", "binary", "glove", "csv", "projector"]),
     st.data(),
 )
 def test_a_round_trip_is_exact_or_refused(words, format, data):
@@ -167,7 +249,7 @@ def test_a_round_trip_is_exact_or_refused(words, format, data):
         words, data.draw(arrays(np.float32, (len(words), data.draw(st.integers(1, 3))), elements=values))
     )
     try:
-        firth.write_vectors(model, "v", format, overwrite=True)
+        firth.write_vectors(model, "v", format, overwrite=True, verbatim=True)
     except InvalidInput as error:
         assert any(repr(word) in str(error) for word in words)
     else:
