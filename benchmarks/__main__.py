@@ -4,12 +4,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import breadth, faults, files, queries, reading, scaling, serving, training, updating
+from benchmarks import breadth, faults, files, grouping, queries, reading, scaling, serving, training, updating
 from benchmarks.bench import Bench
 
 CASES = {
     case.__name__.replace("_", "-"): case
-    for module in (training, reading, queries, files, serving, faults, updating, scaling, breadth)
+    for module in (training, reading, grouping, queries, files, serving, faults, updating, scaling, breadth)
     for case in module.CASES
 }
 

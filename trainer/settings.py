@@ -36,8 +36,27 @@ class Reading(Options):
         None, "What a document is. Default: a record or a line; a paragraph in hard-wrapped prose."
     )
     field: list[str] = option((), "The field or column to read from structured files. Repeatable.")
-    group_by: str | None = option(None, "Consecutive rows that agree in this field form one basket.")
+    baskets: bool = option(False, "Each row is a basket of exact items in no order: its cells, or its --field.")
+    group_by: str | None = option(None, "All rows that agree in this field form one basket, wherever they stand.")
+    order_by: str | None = option(None, "Make each group a sequence, in the order of this field's numbers or dates.")
     encoding: str = option("utf-8", "The files' text encoding.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.order_by and not self.group_by:
+            raise InvalidInput("--order-by orders the rows of each group, so it needs --group-by.")
+        if self.order_by and self.baskets:
+            raise InvalidInput("Give either --baskets, which have no order, or --order-by.")
+
+    @property
+    def names(self) -> list[str]:
+        """Every column that is named: the fields, and then those to group and to order by."""
+        return [*self.field, *filter(None, (self.group_by, self.order_by))]
+
+    @property
+    def ordered(self) -> bool:
+        """Whether the order of a document's tokens means anything. In a basket it does not."""
+        return bool(self.order_by) or not (self.baskets or self.group_by)
 
 
 @dataclass(frozen=True, kw_only=True)

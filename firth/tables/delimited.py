@@ -14,6 +14,7 @@ from firth.tables.layout import Hints, find_layout
 from firth.tables.separators import best_splits
 from firth.tables.table import LONGEST_RECORD, Batch, Row
 
+SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
 _SAMPLE_LINES = 2000
 _SAMPLE_CHARACTERS = 1 << 21
 _CHUNK = 1 << 17
@@ -36,8 +37,7 @@ class Delimited(Grid):
     def open(cls, file: File, hints: Hints, encoding: str, errors: str = "strict") -> "Delimited":
         """The table, with the separator and the layout that its first lines show."""
         lines, final = _first_lines(read_lines(file, encoding, errors))
-        tabs_expected = plain_suffix(file.label) in (".tsv", ".tab")
-        split, *rivals = best_splits(lines, hints, final=final, tabs_expected=tabs_expected)
+        split, *rivals = best_splits(lines, hints, final=final, usual=SUFFIXES.get(plain_suffix(file.label), ""))
         if rivals:
             both = " or at ".join(NAMES[each.dialect.separator] for each in (split, *rivals))
             remedy = f"Say which in a first line such as sep={split.dialect.separator}"

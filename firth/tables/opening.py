@@ -10,7 +10,7 @@ from firth.io.decoding import check_encoding, decode
 from firth.io.files import File
 from firth.io.locations import Location
 from firth.tables import excel
-from firth.tables.delimited import Delimited
+from firth.tables.delimited import SUFFIXES, Delimited
 from firth.tables.json_lines import is_json, open_json
 from firth.tables.layout import Hints
 from firth.tables.parquet import Parquet
@@ -19,7 +19,7 @@ from firth.tables.table import TableFile, places_of
 log = logging.getLogger("firth")
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+TEXT_SUFFIXES = tuple(SUFFIXES)
 
 
 def open_table(source: File | Location, names: Sequence[str] = (), **options: Any) -> TableFile:

@@ -50,11 +50,14 @@ def is_punctuation(separator: str, lines: Sequence[str]) -> bool:
     return separator != "\t" and text.count(f"{separator} ") > text.count(separator) * 0.6
 
 
-def best_splits(lines: Sequence[str], hints: Hints, *, final: bool, tabs_expected: bool = False) -> list[Split]:
-    """The split that fits a file's first lines best; or several, if nothing tells them apart."""
+def best_splits(lines: Sequence[str], hints: Hints, *, final: bool, usual: str = "") -> list[Split]:
+    """The split that fits a file's first lines best; or several, if nothing tells them apart.
+
+    `usual` is the separator that the file's name promises.
+    """
 
     def split(separator: str) -> Split:
-        always_quotes = separator in (",", ";") or not (separator or tabs_expected)
+        always_quotes = separator in (",", ";") or not (separator or usual == "\t")
         return Split.of(Dialect(separator, always_quotes), lines, final=final)
 
     declared = _DECLARED.match(lines[0]) if lines else None
@@ -66,7 +69,7 @@ def best_splits(lines: Sequence[str], hints: Hints, *, final: bool, tabs_expecte
     spaced = [each for each in [split(" ")] if each.share(2)] if hints.spaces else []
     common = [each for each in splits if each.share(hints.least) >= 1 / 3]
     best = _best(_with_names(splits, hints) or _with_names(spaced, hints) or common or spaced or splits, lines, hints)
-    return best if best and not _is_one_column(best[0], lines, hints) else [split("")]
+    return best if best and not _is_one_column(best[0], lines, hints) else [split(usual if hints.ragged else "")]
 
 
 def _first_rows(dialect: Dialect, lines: Sequence[str], final: bool) -> list[Row]:

@@ -21,6 +21,7 @@ class Corpus:
 
     trainer.Corpus(["news/", "more.txt.gz"], keep_case=True)
     trainer.Corpus("orders.csv", group_by="order", field="product")
+    trainer.Corpus("groceries.csv", baskets=True)
     trainer.Corpus.from_texts(["One document.", ["ready", "tokens"]])
     """
 

@@ -1,172 +1,169 @@
-"""Structured input: JSON Lines, Parquet and Python objects, and how any record becomes documents."""
+"""How records become documents: the rows of a table, and texts in memory."""
 
-import ast
-import io
-import json
-import re
-from collections.abc import Iterable, Iterator, Sequence
+import csv
+import logging
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, groupby
-from numbers import Number
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
-import orjson
-
-from firth.errors import BadFile, InvalidInput, listed
-from firth.io.archives import decompressor
-from firth.io.decoding import decode, line_blocks
-from firth.io.files import File
-from firth.lazy import import_extra
+from firth.errors import BadFile, InvalidInput
+from firth.tables import Batch, TableFile, as_id, is_missing
+from firth.tables.values import GAPS, plain_ids
 from firth.text.tokenizer import BREAK
 from trainer.corpus.prose import as_lines
 from trainer.settings import Reading
 
-LONGEST_RECORD = 1 << 26
-Row = tuple[int, list[Any]]
+log = logging.getLogger("firth")
+
+Block = str | list[str]
+"""Text, or exact tokens. In both, a line break ends a document."""
+Row = tuple[int, Sequence[Any]]
 """A line or row number, and the values of the wanted fields."""
 
 
-def wanted(options: Reading, available: Sequence[str], label: str) -> list[str]:
-    """The fields to read, with the one to group by last. A lone field need not be named."""
-    grouping = [options.group_by] if options.group_by else []
-    others = [name for name in available if name and not (grouping and match(grouping[0], [name]))]
-    if not options.field and len(others) != 1:
-        raise InvalidInput(f"{label} is structured. Choose what to read with --field: {listed(others, 30)}.")
-    return [*(options.field or others), *grouping]
+@dataclass(frozen=True)
+class Records:
+    """A table, and what to read from it."""
 
+    table: TableFile
+    fields: list[int]
+    """The places of the columns that hold texts or items."""
+    keys: list[int] = field(default_factory=list)
+    """Those of the columns to group by and to order by."""
+    whole_rows: bool = False
+    """Whether rows may be of any length, and cells past the last column are items too."""
+    separator: str | None = None
+    """What stands between the items inside one cell."""
+    aloud: bool = True
+    """Whether to log its counts. Only the first few tables of a corpus do."""
 
-def match(name: str, available: Sequence[str]) -> list[int]:
-    """The places of a field, by its exact name or else whatever its case and padding."""
-    exact = [at for at, other in enumerate(available) if other == name]
-    return exact or [at for at, other in enumerate(available) if other.strip().lower() == name.strip().lower()]
+    def __str__(self) -> str:
+        text = self.table.describe([] if self.whole_rows and not self.table.has_header else self.fields)
+        for verb, place in zip(("grouped", "ordered"), self.keys, strict=False):
+            text += f", {verb} by {self.table.name(place)}"
+        return text + (f", split at {self.separator!r}" if self.separator else "")
 
+    def blocks(self, options: Reading) -> Iterator[Block]:
+        """Every document. How many rows there were, and how many were empty, is logged at the end."""
+        if self.whole_rows:
+            rows = yield from self._row_baskets()
+            self.report(rows)
+            return
+        rows = empty = 0
+        for batch in self.table.batches(self.fields):
+            rows += len(batch.lines)
+            empty += _count_empty(batch)
+            yield from self.blocks_of(batch, options)
+        yield "\n"
+        self.report(rows, empty)
 
-def place(name: str, available: Sequence[str], label: str) -> int:
-    if len(found := match(name, available)) != 1:
-        fault = "more than one field" if found else "no field"
-        raise BadFile(f"{label} has {fault} {name!r}. It has: {listed(available, 30)}.")
-    return found[0]
+    def blocks_of(self, batch: Batch, options: Reading) -> Iterator[Block]:
+        """The documents of one batch of `fields`. Any thread can call this."""
+        columns = [self.values(batch, at, exact=options.baskets) for at in range(len(self.fields))]
+        if len(columns) == 1 and not options.baskets and set(map(type, columns[0])) == {str}:
+            return iter(["".join([_text(text, options) for text in columns[0]])])
+        return _documents(zip(batch.lines, zip(*columns, strict=True), strict=True), self.table.label, options)
 
+    def values(self, batch: Batch, column: int, *, exact: bool) -> list[Any]:
+        """A column with its lists parsed. If its cells are `exact` items, 5012.0 has become 5012."""
+        if exact and not self.table.typed:
+            batch = replace(batch, columns=[batch.ids(column)])
+            column = 0
+        values = batch.with_lists(column)
+        if self.separator:
+            return Batch(self.table, batch.lines, [values]).converted(0, lambda cell: split_items(cell, self.separator))
+        return values
 
-def is_json(sample: str) -> bool:
-    return bool(re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*("[^"\n]*"|\d+)\s*(,|\]\s*\n\s*\[)', sample))
+    def report(self, rows: int, empty: int = 0) -> None:
+        """Log how many rows were read, and how many had nothing in the fields."""
+        left_out = f", and left out {empty:,} with nothing to read" if empty else ""
+        if self.aloud:
+            log.info("%s: read %s rows%s.", self.table.label, f"{rows - empty:,}", left_out)
 
-
-def json_lines(file: File, options: Reading) -> Iterator[Row]:
-    names: list[str] = []
-    seen: dict[str, None] = {}
-    for number, record in _json_values(file, options.encoding):
-        if not isinstance(record, dict):
-            if options.field or options.group_by:
-                raise BadFile(f"{file.label}, line {number:,}: expected one JSON object on each line.")
-            yield number, [record]
-            continue
-        if len(seen) < 1000 and not record.keys() <= seen.keys():
-            seen.update(dict.fromkeys(record))
-            names = wanted(options, list(seen), file.label)
-        values = [record[name] if name in record else _loosely(record, name) for name in names]
-        yield number, values
-    for name in names if len(seen) < 1000 else ():
-        if not match(name, list(seen)):
-            place(name, list(seen), file.label)
-
-
-def _loosely(record: dict[str, Any], name: str) -> Any:
-    return next((list(record.values())[at] for at in match(name, list(record))), None)
-
-
-def _json_values(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
-    for first, lines in line_blocks(decode(file.chunks(), file.label, encoding), file.label, LONGEST_RECORD):
-        for number, line in enumerate(lines, first):
-            if line and not line.isspace():
-                try:
-                    yield number, _json(line)
-                except json.JSONDecodeError as error:
-                    hint = "JSON Lines has one whole value on each line; jq -c '.[]' converts an array"
-                    raise BadFile(f"{file.label}, line {number:,}: not JSON ({error.msg}). {hint}.") from None
-
-
-def _json(line: str) -> Any:
-    try:
-        return orjson.loads(line)
-    except orjson.JSONDecodeError as error:
-        try:
-            return json.loads(line)  # Python writes NaN, which strict JSON lacks
-        except (ValueError, RecursionError):
-            raise error from None
-
-
-def parquet(file: File, options: Reading) -> Iterator[Row]:
-    arrow, reader = import_extra("pyarrow", "parquet"), import_extra("pyarrow.parquet", "parquet")
-    with file.raw() as raw:
-        packed = file.member or decompressor(raw.read(16))  # the format is read from its end
-        try:
-            table = reader.ParquetFile(io.BytesIO(b"".join(file.chunks())) if packed else raw, buffer_size=1 << 20)
-            fields = table.schema_arrow.names
-            names = [fields[place(name, fields, file.label)] for name in wanted(options, fields, file.label)]
-            batches = table.iter_batches(1024, columns=list(dict.fromkeys(names)))
-            rows = (zip(*(batch[name].to_pylist() for name in names), strict=True) for batch in batches)
-            yield from enumerate(map(list, chain.from_iterable(rows)), 1)
-        except arrow.ArrowException as error:
-            raise BadFile(f"{file.label} is not a whole Parquet file ({error}).") from None
+    def _row_baskets(self) -> Generator[Block, None, int]:
+        others = [at for at in reversed(range(len(self.table.columns))) if at not in self.fields]
+        count = 0
+        for line, cells, _ in self.table.rows():
+            for at in others:
+                del cells[at : at + 1]
+            while cells and (cells[-1] == "" or cells[-1] in GAPS):  # R and pandas pad short rows
+                cells.pop()
+            try:
+                yield [*tokens(cells if self.table.typed else plain_ids(cells)), BREAK]
+            except ValueError as error:
+                raise self.table.fail(line, str(error)) from None
+            count += 1
+        return count
 
 
 def in_memory(texts: Iterable[Any]) -> Iterator[Row]:
+    """A row for each text, or each iterable of tokens."""
     for number, text in enumerate(texts, 1):
         whole = isinstance(text, str | list | bytes | dict) or not isinstance(text, Iterable)
         yield number, [text if whole else list(text)]
 
 
-def blocks(rows: Iterable[Row], label: str, options: Reading) -> Iterator[str | list[str]]:
-    """Each text field as a document, each array as a basket, and each group of rows as a basket."""
+def blocks(rows: Iterable[Row], label: str, options: Reading) -> Iterator[Block]:
+    """The documents of texts in memory. As a basket, a text is what stands between its spaces."""
     if options.group_by:
-        for _, group in groupby(rows, lambda row: _key(row, label, options)):
-            for number, values in group:
-                for value in values[:-1]:
-                    yield _tokens(value if isinstance(value, list) else [value], label, number)
-            yield [BREAK]
-        return
-    document, end = options.document or "record", " " if options.document == "file" else "\n"
-    for number, values in rows:
-        for value in values:
-            if isinstance(value, str):
-                yield as_lines(value, document) + end
-            elif isinstance(value, list):
-                yield [*_tokens(value, label, number), BREAK]
-            elif value is not None and value == value:  # NaN is how a data frame says "missing"
-                yield _token(value, label, number) + end
-    yield "\n"
+        raise InvalidInput("group_by needs a table. In memory, give each basket as a list, with baskets=True.")
+    if options.baskets:
+        rows = ((line, [split_items(value, " ") for value in values]) for line, values in rows)
+    return chain(_documents(rows, label, options), ["\n"])
 
 
-def as_array(cell: str) -> Any:
-    """A table's cell, or the list that it spells in JSON or, as pandas writes it, in Python."""
-    if cell.startswith("[") and cell.endswith("]"):
-        with suppress(ValueError):
-            return orjson.loads(cell)
-        with suppress(ValueError, SyntaxError):
-            if cell.startswith("['"):  # an array of NumPy's has no commas, and its strings would run together
-                return ast.literal_eval(re.sub(r"'\s+'", "', '", cell))
-    return cell
-
-
-def _key(row: Row, label: str, options: Reading) -> Any:
-    number, values = row
-    if values[-1] in (None, ""):
-        raise BadFile(f"{label}, line {number:,}: {options.group_by!r} is empty, so the row belongs to no group.")
-    return values[-1]
-
-
-def _tokens(values: list[Any], label: str, number: int) -> list[str]:
+def tokens(value: Any) -> list[str]:
+    """A list's elements, or one value, as exact tokens. A ValueError says what cannot be one."""
+    values = value if isinstance(value, list) else [value]
     with suppress(TypeError):
         if BREAK not in "".join(values):
             return values if all(values) else list(filter(None, values))
-    return [_token(value, label, number) for value in values if value not in (None, "")]
+    if any(isinstance(each, bool | bytes) for each in values):
+        kind = next(type(each).__name__ for each in values if isinstance(each, bool | bytes))
+        raise ValueError(f"expected text or a list of tokens, but found a {kind}")
+    return [token.replace("\n", " ") for token in map(as_id, values) if token]
 
 
-def _token(value: Any, label: str, number: int) -> str:
+def split_items(cell: Any, separator: str | None) -> Any:
+    """The items that a text lists, perhaps in brackets as Spark and PostgreSQL write them."""
+    if not isinstance(cell, str):
+        return cell
+    if separator == " ":
+        return cell.split()
+    inner = cell[1:-1] if cell[:1] + cell[-1:] in ("[]", "{}") else cell
+    cells = next(csv.reader([inner.replace("\n", " ")], delimiter=separator or ",", skipinitialspace=True), [])
+    return plain_ids([item.strip() for item in cells])
+
+
+def _documents(rows: Iterable[Row], label: str, options: Reading) -> Iterator[Block]:
+    """Each text or list as a document; or with --baskets, each row."""
+    for line, values in rows:
+        try:
+            if options.baskets:
+                yield [*chain.from_iterable(map(tokens, values)), BREAK]
+            else:
+                yield from (_document(value, options) for value in values)
+        except ValueError as error:
+            raise BadFile(f"{label}, line {line:,}: {error}.") from None
+
+
+def _document(value: Any, options: Reading) -> Block:
+    if isinstance(value, list):
+        return [*tokens(value), BREAK]
     if isinstance(value, str):
-        return value.replace("\n", " ")
-    if isinstance(value, bool) or not isinstance(value, Number):
-        kind = type(value).__name__
-        raise BadFile(f"{label}, line {number:,}: expected text or a list of tokens, but found a {kind}.")
-    return str(value).removesuffix(".0")
+        return _text(value, options)
+    return "".join(_text(token, options) for token in tokens(value))
+
+
+def _text(text: str, options: Reading) -> str:
+    if options.document is None:
+        return text.replace("\n", " ") + "\n"
+    return as_lines(text, options.document) + (" " if options.document == "file" else "\n")
+
+
+def _count_empty(batch: Batch) -> int:
+    if any(all(column) for column in batch.columns):
+        return 0
+    return sum(all(is_missing(cell) or cell == [] for cell in cells) for cells in zip(*batch.columns, strict=True))

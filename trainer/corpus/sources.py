@@ -3,33 +3,31 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Literal
 
 from firth.arrays import spans
-from firth.errors import BadFile, InvalidInput
+from firth.errors import BadFile, InvalidInput, listed
 from firth.io.archives import plain_suffix
 from firth.io.decoding import decode
 from firth.io.files import File
 from firth.manifest import Record
-from trainer.corpus import listing, markup, prose, records, tables
+from firth.tables.opening import is_binary_table
+from trainer.corpus import fields, listing, markup, prose
 from trainer.corpus.corpus import Corpus
 from trainer.corpus.markup import Markup
+from trainer.corpus.records import Block as Block
+from trainer.corpus.records import Records
 from trainer.runtime.workspace import Workspace
 from trainer.settings import Reading
 
 log = logging.getLogger("firth")
 
-Kind = Literal["text", "jsonl", "table", "parquet"]
-Block = str | list[str]
-"""Text, or exact tokens. In both, a line break ends a document."""
+Kind = Literal["text", "table"]
 
-_KINDS: dict[str, Kind] = {
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
-    **dict.fromkeys((".csv", ".tsv", ".tab"), "table"),
-}
+MOST_LOGGED = 10
 _BINARY = re.compile(rb"%PDF-|PK\x03\x04|\x89PNG|\xff\xd8\xff|GIF8[79]a|\x7fELF|\x80[\x02-\x05]")
 
 
@@ -49,12 +47,13 @@ class Source:
     start: int = 0
     stop: int | None = None
     markup: Markup | None = None
+    records: Sequence[Records] = ()
+    """What to read from a table. A workbook may hold several."""
 
     def blocks(self, options: Reading) -> Iterator[Block]:
         if self.kind == "text":
             return prose.blocks(self.file, options.encoding, self.document, self.start, self.stop, self.markup)
-        read = {"jsonl": records.json_lines, "parquet": records.parquet, "table": tables.rows}[self.kind]
-        return records.blocks(read(self.file, options), self.file.label, options)
+        return (block for records in self.records for block in records.blocks(options))
 
 
 def find(corpus: Corpus, work: Workspace) -> list[Source]:
@@ -69,17 +68,31 @@ def find(corpus: Corpus, work: Workspace) -> list[Source]:
     if len(warnings) > 10:
         log.warning("There are %d more such files.", len(warnings) - 10)
     sources = [source for source in sources if not source.skipped]
-    if sources and (corpus.options.field or corpus.options.group_by) and {s.kind for s in sources} == {"text"}:
-        raise InvalidInput(f"--field and --group-by need JSON Lines, CSV, TSV or Parquet, but {corpus} is plain text.")
+    if sources and corpus.options.field and {s.kind for s in sources} == {"text"}:
+        raise InvalidInput(f"--field needs a table with such a column, but {corpus} is plain text.")
     for document, count in Counter(source.document for source in sources).items():
         size = sum(source.size for source in sources if source.document == document) / 1e6
         log.info("Reading %s (%.1f MB), one document per %s.", f"{count:,} file{'s' * (count > 1)}", size, document)
     for name, count in Counter(source.markup.name for source in sources if source.markup).items():
         log.info("Reading only the text of %s (%s).", f"{count:,} file{'s' * (count > 1)}", name)
+    return _with_logged_tables(sources)
+
+
+def _with_logged_tables(sources: list[Source]) -> list[Source]:
+    """Log how the first tables are read, and have only those count their rows aloud."""
+    tables = [at for at, source in enumerate(sources) if source.records]
+    for at in tables[:MOST_LOGGED]:
+        for records in sources[at].records:
+            log.info("%s.", records)
+    if len(tables) > MOST_LOGGED:
+        log.info("There are %d more tables.", len(tables) - MOST_LOGGED)
+    for at in tables[MOST_LOGGED:]:
+        sources[at] = replace(sources[at], records=[replace(records, aloud=False) for records in sources[at].records])
     return sources
 
 
-def summary(sources: list[Source]) -> Record:
+def summary(sources: list[Source], options: Reading) -> Record:
+    """What the manifest records. `Corpus(paths, **summary["reading"])` reads other files in the same way."""
     files = [{"name": s.file.basename, "bytes": s.size, "document": s.document} for s in sources]
     documents = ", ".join(sorted({source.document for source in sources})) or "text"
     return {
@@ -87,6 +100,8 @@ def summary(sources: list[Source]) -> Record:
         "file_count": len(files),
         "bytes": sum(s.size for s in sources),
         "document": documents,
+        "ordered": options.ordered,
+        "reading": asdict(options),
     }
 
 
@@ -103,17 +118,18 @@ def _inspect(source: Source, options: Reading) -> Source:
         return replace(source, skipped=True, warning=f"Skipping {file.label}: it {cause}.")
 
     head = file.head()
-    if head.startswith(b"PAR1") and (b"\0" in head or suffix == ".parquet"):
-        return replace(source, kind="parquet", document=options.document or "record")
+    if is_binary_table(file, head):
+        return _as_table(source, options)
     sample = "".join(decode([head], file.label, options.encoding, "replace"))
     if _BINARY.match(head) or len(re.findall(r"[\x00-\x08\x0e-\x19]", sample[:4096])) > 2 + len(sample[:4096]) / 50:
         return refuse(f"is binary, not {options.encoding.upper()} text (name another encoding with --encoding)")
-    kind = _KINDS.get(suffix)
-    form = None if kind else markup.of_file(sample, suffix, options)
-    if not kind and not form and (options.field or not options.document):  # --document alone says that this is prose
-        kind = "jsonl" if records.is_json(sample) else "table" if tables.is_table(sample, options) else None
-    if kind:
-        return replace(source, kind=kind, document=options.document or "record")
+    if fields.is_named_as_table(suffix, sample, options):
+        return _as_table(source, options)
+    form = markup.of_file(sample, suffix, options)
+    if not form and fields.is_table(sample, options):
+        return _as_table(source, options)
+    if options.group_by:
+        return refuse(f"is plain text, or has no header with {listed(options.names)}")
     found = form or markup.in_text(sample, options)
     if found and not found.extract and (options.field or options.document != "line"):
         return refuse(found.refusal)
@@ -135,3 +151,8 @@ def _as_text(source: Source, sample: str, found: Markup | None, options: Reading
         divisible=not found and not source.file.is_packed and options.encoding == "utf-8",
         warning=warning,
     )
+
+
+def _as_table(source: Source, options: Reading) -> Source:
+    usual = "group" if options.group_by else "basket" if options.baskets else options.document or "record"
+    return replace(source, kind="table", document=usual, records=fields.records_of(source.file, options))

@@ -11,6 +11,7 @@ from trainer.corpus.corpus import Corpus
 from trainer.corpus.encoded import RARE, EncodedCorpus
 from trainer.corpus.encoder import Rules, Split
 from trainer.corpus.feeds import map_turns
+from trainer.corpus.grouping import grouped
 from trainer.corpus.parts import joined, write_parts
 from trainer.corpus.texts import spooled
 from trainer.corpus.totals import Keep, kept_counts
@@ -31,7 +32,10 @@ def encode(
     Memory follows the words that are kept. `tokenizer` replaces the corpus's, and `split` the tokenizer's own.
     """
     files = sources.find(corpus, work)
-    readable = files if corpus.texts is None else [spooled(corpus.texts, corpus.options, work.scratch)]
+    if corpus.texts is None:
+        readable = grouped(files, corpus.options, work)
+    else:
+        readable = [spooled(corpus.texts, corpus.options, work.scratch)]
     chosen = tokenizer or corpus.tokenizer
     task = partial(write_parts, work.scratch, Rules(chosen, split or chosen.split))
     parts = [part for written in map_turns(task, readable, corpus.options, work) for part in written]
@@ -48,6 +52,6 @@ def encode(
     if left_out:
         counts[RARE] = left_out
     documents = sum(work.executor.map(stream.count_documents, stream.chunks()))
-    summary = sources.summary(files) | {"tokens": tokens, "documents": documents}
+    summary = sources.summary(files, corpus.options) | {"tokens": tokens, "documents": documents}
     totals = np.fromiter(counts.values(), np.int64)
     return EncodedCorpus(stream, list(counts), totals, chosen, summary, readable, corpus.options)

@@ -165,7 +165,7 @@ def test_parquet_and_several_fields():
         ("c.jsonl", '{"text": "a b"}\n', "body", "no field 'body'. It has: text"),
         ("c.csv", "id,text\n1,a b\n2,c, d\n", "text", "line 3: 3 cells under 2 columns"),
         ("c.csv", 'id,text\n1,"a b\n2,c d\n', "text", "line 2: unexpected end of data"),
-        ("c.json", '[\n{"text": "a b"}\n]', "text", "line 1: not JSON"),
+        ("c.json", '{\n"text": "a b"\n}', "text", "line 1: not JSON"),
         ("c.jsonl", '{"text": {"a": 1}}\n', "text", "line 1: expected text or a list"),
         ("c.txt", "a b\n", "text", "plain text"),
         ("c.txt", "a" * (3 << 20), [], "without a space"),

@@ -1,0 +1,134 @@
+import json
+import logging
+from pathlib import Path
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+import xlsxwriter
+
+import trainer
+from firth import FirthError
+from tests.support import read, write
+from trainer import Corpus
+
+BASKETS = [
+    ["green tea", "rye bread", "honey"],
+    ["whole milk"],
+    ["rye bread", "whole milk"],
+    ["green tea", "honey", "oat cakes", "whole milk"],
+    ["honey", "oat cakes"],
+]
+SINGLE_FIRST = [["whole milk"], BASKETS[0], ["honey"], BASKETS[2], ["oat cakes"], BASKETS[3]]
+SENTENCES = [
+    "The mill grinds grain, day and night.",
+    '"Wait here, said the baker.',
+    "A ferry crosses the river.",
+    'Bread cools on the sill."',
+    "The river is low in summer.",
+]
+
+
+def read_file(name, content, **options):
+    return read(write(Path(name), content), **options)
+
+
+def rows(baskets, form="{}", separator=","):
+    return "".join(form.format(separator.join(basket), n=n) + "\n" for n, basket in enumerate(baskets))
+
+
+def test_a_quotation_mark_does_not_swallow_the_next_rows():
+    documents = read_file("s.tsv", rows([[text] for text in SENTENCES], "{n}\teng\t{}"), field="3")
+    assert (len(documents), sum(map(len, documents))) == (5, 28)
+    late = ['"Come in."', *[SENTENCES[2]] * 210, '"Go," she said.', SENTENCES[1], SENTENCES[2]]
+    assert len(read_file("late.tsv", rows([[text] for text in late], "{n}\teng\t{}"), field="3")) == len(late)
+
+
+@pytest.mark.parametrize("name", ["b.csv", "b.txt"])
+@pytest.mark.parametrize("separator", [",", ";", "|"])
+@pytest.mark.parametrize("baskets", [BASKETS, SINGLE_FIRST])
+def test_a_basket_a_row_needs_its_option(name, separator, baskets):
+    with pytest.raises(FirthError, match=r"(?s)--baskets.*green tea \| rye bread"):
+        read_file(name, rows(baskets, separator=separator))
+    assert read(name, baskets=True) == baskets
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "field"),
+    [
+        ("b.csv", rows(BASKETS, separator=", "), []),
+        ("b.tsv", rows(BASKETS, separator="\t"), []),
+        ("b.csv", rows([[*basket, "NA", "NA", "NA"][:4] for basket in BASKETS]), []),
+        ("b.csv", "Order,Item 1,Item 2,Item 3,Item 4\n" + rows(BASKETS, "{n},{}"), []),
+        ("b.csv", rows(BASKETS, '"{}"'), []),
+        ("b.csv", "id,items\n" + rows(BASKETS, "{n},{}", "|"), "items"),
+        ("b.csv", "id,items\n" + rows(BASKETS, '{n},"[{}]"', ", "), "items"),
+        ("b.csv", "a,b,c,d\n" + rows([[*basket, "", "", ""][:4] for basket in BASKETS]), list("abcd")),
+        ("b.jsonl", "\n".join(map(json.dumps, BASKETS)), []),
+        ("b.json", json.dumps([{"id": 1, "items": basket} for basket in BASKETS], indent=1), "items"),
+    ],
+)
+def test_baskets_as_people_save_them(name, content, field):
+    assert read_file(name, content, baskets=True, field=field) == BASKETS
+
+
+def test_baskets_of_ids():
+    ids = [["101", "102", "103"], ["7"], ["101", "7"]]
+    assert read_file("b.dat", rows(ids, "{} ", " "), baskets=True) == ids
+    assert read_file("b.csv", "0,1,2\n101.0,102.0,103.0\n7.0,,\n101.0,7.0,\n", baskets=True) == ids
+    assert read_file("b.csv", "id,items\n" + rows(ids, "{n},{}", " "), baskets=True, field="items") == ids
+    assert read_file("numpy.csv", "id,items\n" + rows(ids, "{n},[{}]", " "), field="items") == ids
+    assert read(Corpus.from_texts(["101 102 103", [7], ["101", 7.0]], baskets=True)) == ids
+    big = [89014103211118510720, 89014103211118510721]
+    assert read_file("b.jsonl", json.dumps({"items": big})) == [list(map(str, big))]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("tea,jam,oats\n1,0,1\n0,0,1\n", "a column for each item"), ("id,items\n1,[1 2]\n2,[3]\n", "--field: id, items")],
+)
+def test_rows_that_are_not_baskets(content, message):
+    with pytest.raises(FirthError, match=message):
+        read_file("b.csv", content, baskets=True)
+
+
+def test_a_lone_column_keeps_its_first_sentence(caplog):
+    caplog.set_level(logging.INFO)
+    assert len(read_file("one.csv", "The mill grinds grain\nA ferry crosses water\nThe oven bakes bread\n")) == 3
+    assert "one.csv: one column of text, no header" in caplog.text
+    with pytest.raises(FirthError, match="--field"):
+        read_file("prose.csv", "\n".join(SENTENCES[::2]))
+    assert len(read("prose.csv", document="line")) == 3
+
+
+def test_the_reading_is_logged(caplog):
+    caplog.set_level(logging.INFO)
+    assert read_file("c.csv", "Notes\n\nid;text\n1;a b\n2;\n3;c d\n", field="text") == [["a", "b"], ["c", "d"]]
+    assert "c.csv: text split at semicolons, header in row 3, 1 row of titles left out; column text." in caplog.text
+    assert "c.csv: read 2 rows, and left out 1 with nothing to read." in caplog.text
+
+
+def test_workbooks_and_parquet_with_unmarked_strings():
+    with xlsxwriter.Workbook("c.xlsx") as book:
+        for text in ("The cat sat.", "A dog ran."):
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, ["id", "text"])
+            sheet.write_row(1, 0, [1, text])
+    pyarrow.parquet.write_table(pyarrow.table({"text": [b"The cat sat.", b"A dog ran."]}), "c.parquet")
+    assert read("c.xlsx", field="text") == read("c.parquet") == [["the", "cat", "sat"], ["a", "dog", "ran"]]
+
+
+@pytest.mark.parametrize(
+    ("options", "ordered"),
+    [
+        ({"field": ["text"]}, True),
+        ({"field": ["text", "time"], "baskets": True}, False),
+        ({"field": ["text"], "group_by": "user"}, False),
+        ({"field": ["text"], "group_by": "user", "order_by": "time"}, True),
+    ],
+)
+def test_the_manifest_says_how_the_corpus_was_read(store, options, ordered):
+    corpus = Corpus(write(Path("c.csv"), "user,text,time\n1,a b,2\n1,c d,1\n"), **options)
+    store.publish("m", trainer.train(corpus, trainer.Word2Vec(min_count=1, epochs=1, dimensions=2)))
+    summary = store.manifest("m").corpus
+    assert (summary["ordered"], Corpus("other.csv", **summary["reading"]).options) == (ordered, corpus.options)

@@ -1,0 +1,138 @@
+"""--group-by: join the rows that share a key, wherever they stand, in bounded memory.
+
+The rows pass through scratch files twice. First they are shared out by a hash of their key, so that
+each group is in one part and learns where its first row stood. Then they are shared out by that
+place, and each part is sorted. So groups come out in order of first appearance.
+"""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+from threading import Semaphore
+from typing import TypeVar
+
+import numpy as np
+
+from firth.arrays import Floats, Ints, spans
+from firth.io.files import File
+from firth.text.tokenizer import BREAK
+from trainer.corpus import buckets
+from trainer.corpus.buckets import BUCKETS, Lines, Rows, Run
+from trainer.corpus.keyed_items import Items, keyed_items
+from trainer.corpus.records import Block
+from trainer.corpus.sources import Source
+from trainer.kernels.grouping import NEWLINE, digests, first_equal
+from trainer.runtime.scratch import Scratch, ScratchArray, discard, fresh_name
+from trainer.runtime.workspace import Workspace
+from trainer.settings import Reading
+
+log = logging.getLogger("firth")
+
+Result = TypeVar("Result")
+MOST_THREADS = 4
+"""Each holds a part in memory."""
+BLOCK_BYTES = 1 << 18
+
+
+@dataclass(frozen=True, kw_only=True)
+class Groups(Source):
+    """Whole groups in a scratch file: an item on each line, and an empty line after each group."""
+
+    lines: ScratchArray
+    count: int
+
+    def blocks(self, _options: Reading) -> Iterator[Block]:
+        rest = b""
+        for span in spans(self.size, BLOCK_BYTES):
+            whole, found, rest = (rest + self.lines.load(span.start, span.stop).tobytes()).rpartition(b"\n")
+            if found:
+                yield [item or BREAK for item in whole.decode().split("\n")]
+
+
+def grouped(sources: list[Source], options: Reading, work: Workspace) -> list[Source]:
+    """The sources, with their tables replaced by the groups of all their rows, if --group-by asks for that."""
+    if not options.group_by:
+        return sources
+    tables = [records for source in sources for records in source.records]
+    by_key = _by_key(keyed_items(tables), work)
+    by_place = _each_part(_by_first_place, by_key, "Grouping", work)
+    groups = _each_part(_sorted_groups, by_place, "Sorting", work)
+    kind = "sequences" if options.order_by else "baskets"
+    log.info("Grouped the rows into %s %s.", f"{sum(part.count for part in groups):,}", kind)
+    return [*groups, *(source for source in sources if source.kind == "text")]
+
+
+def _by_key(batches: Iterable[Items], work: Workspace) -> list[Run]:
+    """Runs are stored on another thread, while this one reads on."""
+    runs: list[Future[Run]] = []
+    place = 0
+    for part in _gathered(batches):
+        if runs:
+            runs[-1].result()
+        runs.append(work.pool.submit(_run_by_key, part, place, work.scratch))
+        place += sum(len(items.times) for items in part)
+    return [run.result() for run in runs]
+
+
+def _gathered(batches: Iterable[Items]) -> Iterator[list[Items]]:
+    part = []
+    size = 0
+    for items in batches:
+        part.append(items)
+        size += len(items.keys) + len(items.items) + items.times.nbytes + 8 * len(items.times)
+        if size >= buckets.PART_BYTES:
+            yield part
+            part = []
+            size = 0
+    if size:
+        yield part
+
+
+def _run_by_key(part: list[Items], place: int, scratch: Scratch) -> Run:
+    """A row's numbers are its place among all rows, and then its time."""
+    keys = Lines(np.frombuffer(b"".join(items.keys for items in part), np.uint8).copy())
+    items = Lines(np.frombuffer(b"".join(items.items for items in part), np.uint8).copy())
+    times = np.concatenate([items.times for items in part])
+    numbers = np.column_stack([np.arange(place, place + len(times), dtype=np.float64), times])
+    high_bits = (digests(keys.data, keys.starts) >> 48).astype(np.uint16)
+    return Run.of(Rows(numbers, [keys, items]), high_bits % BUCKETS, scratch)
+
+
+def _each_part(task: Callable[[Rows, Scratch], Result], runs: list[Run], stage: str, work: Workspace) -> list[Result]:
+    """The task's result for each part of the runs, which are then deleted."""
+    turns = Semaphore(MOST_THREADS)
+
+    def run_task(part: slice) -> Result:
+        with turns:
+            return task(buckets.load(runs, part), work.scratch)
+
+    results = list(work.map(stage, run_task, buckets.parts(runs), local=True))
+    discard(run.arrays[0] for run in runs)
+    return results
+
+
+def _by_first_place(rows: Rows, scratch: Scratch) -> Run:
+    """Each row takes the place of its group's first row, and needs its key no longer."""
+    keys, items = rows.texts
+    places = rows.numbers[:, 0]
+    places[:] = places[first_equal(keys.data, keys.starts, digests(keys.data, keys.starts))]
+    return Run.of(Rows(rows.numbers, [items]), _rising_buckets(places), scratch)
+
+
+def _rising_buckets(places: Floats) -> Ints:
+    """256 buckets for each doubling, from a float's leading bits: in shuffled files, most groups start early."""
+    leading = (places + 1).astype(np.float32).view(np.int32) >> 15
+    return np.minimum(leading - (127 << 8), BUCKETS - 1)
+
+
+def _sorted_groups(rows: Rows, scratch: Scratch) -> Groups:
+    """The sort is stable, so ties keep the files' order."""
+    [items] = rows.texts
+    order = np.lexsort([column for column in rows.numbers.T[::-1] if column.any()] or [rows.numbers[:, 0]])
+    ends = np.flatnonzero(np.diff(rows.numbers[order, 0], append=-1)) + 1
+    with_empty_line = Lines(np.append(items.data, np.uint8(NEWLINE)))
+    data = with_empty_line.take(np.insert(order, ends, len(order))).data
+    name = fresh_name("groups")
+    [stored] = scratch.save(name, data)
+    return Groups(File(scratch.folder.url(name), "The groups"), len(data), named=True, lines=stored, count=len(ends))
