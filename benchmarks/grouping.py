@@ -23,7 +23,7 @@ PANDAS = """
 import sys, pandas
 
 path, order_by, _ = sys.argv[1:]
-rows = pandas.read_csv(path, usecols=["user", "product", *filter(None, [order_by])])
+rows = pandas.read_csv(path, usecols=["user", "product", *filter(None, [order_by])], dtype={"product": object})
 if order_by:
     rows = rows.sort_values(order_by, kind="stable")
 print(len(rows.groupby("user", sort=False)["product"].agg(list)))

@@ -126,10 +126,20 @@ def _rising_buckets(places: Floats) -> Ints:
     return np.minimum(leading - (127 << 8), BUCKETS - 1)
 
 
+def _order(numbers: Floats) -> Ints:
+    """By place, then by time, and then as in the files. Sorting values that end in their row beats `argsort`."""
+    places, *times = numbers.T
+    times = [column for column in reversed(times) if column.any()]
+    rows = np.arange(len(places))
+    by_time = np.lexsort(times) if times else rows
+    bits = len(rows).bit_length()
+    keys = (places[by_time] - places.min()).astype(np.int64) << bits | rows
+    return by_time[np.sort(keys) & (1 << bits) - 1]
+
+
 def _sorted_groups(rows: Rows, scratch: Scratch) -> Groups:
-    """The sort is stable, so ties keep the files' order."""
     [items] = rows.texts
-    order = np.lexsort([column for column in rows.numbers.T[::-1] if column.any()] or [rows.numbers[:, 0]])
+    order = _order(rows.numbers)
     ends = np.flatnonzero(np.diff(rows.numbers[order, 0], append=-1)) + 1
     with_empty_line = Lines(np.append(items.data, np.uint8(NEWLINE)))
     data = with_empty_line.take(np.insert(order, ends, len(order))).data

@@ -74,7 +74,8 @@ def _cells(records: Records, batch: Batch) -> tuple[list[str], Ints]:
     """The items of all rows, and how many each row has."""
     columns = [records.values(batch, at, exact=True) for at in range(len(records.fields))]
     lists = Batch(records.table, batch.lines, columns)
-    if len(columns) == 1 and list not in set(map(type, columns[0])):
+    is_as_read = columns[0] is batch.columns[0] and not records.table.typed
+    if len(columns) == 1 and (is_as_read or list not in set(map(type, columns[0]))):
         items = lists.ids(0) if records.table.typed else columns[0]
         if all(items):
             return items, np.ones(len(items), np.int64)

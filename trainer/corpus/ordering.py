@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import orjson
 
 from firth.arrays import Floats
 from firth.tables import Batch, as_number, is_missing
@@ -69,7 +70,8 @@ class Spelling:
                 return np.array(cells, np.float64)
             text = "\n".join(cells)
             if self.mark == "." and _PLAIN_NUMBERS.fullmatch(text):
-                return np.array(cells, np.float64)
+                numbers = orjson.loads("[" + text.replace("\n", ",") + "]")  # the quickest parser of numbers
+                return np.array(numbers, np.float64).reshape(len(cells))
             if self.days and _PLAIN_ISO.fullmatch(text + "\n"):
                 return np.array(cells, "datetime64[us]").astype(np.float64)
         return None
