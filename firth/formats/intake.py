@@ -87,7 +87,11 @@ class Intake:
                 break
         self._finish(last)
         words = list(self._first_places)
-        return words, np.frombuffer(values, np.float32).reshape(len(words), -1)
+        vectors = np.frombuffer(values, np.float32).reshape(len(words), -1)
+        if self.declared is None and _ends_in_totals(words, vectors):
+            self._leave_out("are totals", f"{self.label}, {self.unit} {last:,}: leaving out a row of totals.")
+            return words[:-1], vectors[:-1]
+        return words, vectors
 
     def _check(self, block: Block) -> None:
         if not np.isfinite(block.vectors).all():
@@ -127,3 +131,10 @@ class Intake:
             raise self.fail(last, f"{counts}. To take them anyway, use --limit {self.rows}")
         if not self._first_places:
             raise BadFile(f"{self.label} holds no vectors.")
+
+
+def _ends_in_totals(words: list[str], vectors: Floats) -> bool:
+    """Whether the last row is a spreadsheet's: it is called so, and it is the sum of the others."""
+    if len(words) < 3 or words[-1].lower() not in ("total", "sum"):
+        return False
+    return np.allclose(vectors[:-1].sum(axis=0, dtype=np.float64), vectors[-1], rtol=1e-3, atol=1e-3)

@@ -9,6 +9,7 @@ Fields = list[str]
 """What stands between a line's spaces and tabs."""
 
 _WORD_AND_VALUE = re.compile(r".[,;|]$|[^\d\s][,;|][-+]?\d*\.\d+$")
+_SPACE_OR_MINUS = re.compile(r"\S \S|−")
 _FRACTION = re.compile(r"\d\.\d")
 
 
@@ -34,7 +35,8 @@ def is_table(lines: Sequence[str]) -> bool:
         return False
     are_quoted = all(row[0].startswith('"') and len(row[0]) > 2 for row in plain)
     has_index = len(plain) > 1 and all(row[0].isdecimal() and not NUMBER.fullmatch(row[1]) for row in plain[1:])
-    return are_quoted or has_index or _is_heading(rows[0], rows[1])
+    has_cells = all(line.count("\t") > 1 for line in lines) and any(_SPACE_OR_MINUS.search(line) for line in lines)
+    return are_quoted or has_index or has_cells or _is_heading(rows[0], rows[1])
 
 
 def _fields(line: str) -> Fields:

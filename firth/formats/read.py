@@ -13,8 +13,9 @@ from firth.formats.binary import REPLACE, BinaryReader, is_binary
 from firth.formats.intake import Block, Intake
 from firth.formats.text import TextReader, text_rows
 from firth.io.decoding import Undecodable, check_encoding, decode
-from firth.io.files import CHUNK, File
+from firth.io.files import File
 from firth.io.locations import Location
+from firth.io.streams import CHUNK
 from firth.manifest import Manifest
 from firth.model import Model
 from firth.search.table import Table

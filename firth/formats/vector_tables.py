@@ -20,7 +20,9 @@ from firth.tables.delimited import Delimited
 
 def blocks(file: File, intake: Intake, encoding: str, errors: str) -> Iterator[Block]:
     """The rows of any kind of table."""
-    table = _keeping_words(open_table(file, EXPORTED, encoding=encoding, errors=errors, spaces=True))
+    is_export = file.head().startswith(b'word,embedding\n"')
+    table = open_table(file, EXPORTED, encoding=encoding, errors=errors, spaces=True)
+    table = _keeping_words(table, is_export=is_export)
     intake.label = table.label
     intake.unit = table.unit
     sample = table.sample()
@@ -36,19 +38,20 @@ def blocks(file: File, intake: Intake, encoding: str, errors: str) -> Iterator[B
         batch = Batch(table, whole.lines[: intake.room], [column[: intake.room] for column in whole.columns])
         vectors = _from_columns(batch, mark) if len(values) > 1 else _from_lists(batch, dimensions)
         dimensions = vectors.shape[1]
-        yield Block(batch.lines, _words(batch), as_float32(vectors))
+        yield Block(batch.lines, _words(batch, is_export=is_export), as_float32(vectors))
 
 
-def _keeping_words(table: TableFile) -> TableFile:
+def _keeping_words(table: TableFile, *, is_export: bool) -> TableFile:
     """Padding is part of a word in Firth's own export, and a no-break space is so anywhere."""
     if not isinstance(table, Delimited):
         return table
-    return replace(table, dialect=replace(table.dialect, padding="" if table.columns == EXPORTED else " \t"))
+    return replace(table, dialect=replace(table.dialect, padding="" if is_export else " \t"))
 
 
-def _words(batch: Batch) -> list[str]:
+def _words(batch: Batch, *, is_export: bool) -> list[str]:
+    """No word can hold a line feed. In an export it was a carriage return before the text was decoded."""
     words = batch.ids(0) if batch.table.typed else batch.columns[0]
-    return [word.replace("\n", "\r") for word in words]  # no word holds a line feed, but reading makes one of a return
+    return [word.replace("\n", "\r" if is_export else " ") for word in words]
 
 
 def _from_columns(batch: Batch, mark: str) -> Floats:

@@ -49,7 +49,12 @@ def line_blocks(texts: Iterable[str], label: str, longest: int) -> Iterator[tupl
     number = 1
     rest = ""
     for text in texts:
-        *lines, rest = (rest + text).split("\n")
+        lines = text.split("\n")
+        rest += lines[0]  # in place, so that a long line takes linear time
+        if len(lines) > 1:
+            lines[0] = rest
+            rest = lines[-1]
+        lines.pop()
         yield number, lines
         number += len(lines)
         if len(rest) > longest:

@@ -72,6 +72,8 @@ class Dialect:
         return self.separator if len(self.separator) == 1 else _STAND_IN
 
     def _prepared(self, lines: Sequence[str]) -> Sequence[str]:
+        if self.separator == " " and self.padding is None:
+            return [" ".join(line.split()) for line in lines]
         if self.separator == " ":
             return [line.replace("\t", " ").strip(" ") for line in lines]
         if len(self.separator) > 1:
@@ -80,7 +82,7 @@ class Dialect:
 
     def _cut(self, line: str) -> list[str]:
         if self.separator != " ":
-            return line.split(self._delimiter)
+            return [""] if line.isspace() else line.split(self._delimiter)
         return [line] if line.startswith(("# ", ": ")) else [cell for cell in line.split(" ") if cell] or [""]
 
     def _reader(self, lines: Iterator[str]) -> "csv._reader":  # type: ignore[name-defined]

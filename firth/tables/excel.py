@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, ClassVar
 
 from firth.errors import BadFile
-from firth.io.archives import check_expansion
+from firth.io.archives import check_expansion, expansion_limit
 from firth.io.files import File
 from firth.lazy import import_extra
 from firth.tables.grid import Grid, filled_width
@@ -61,7 +61,8 @@ def _workbook(file: File) -> Iterator[Any]:
     content = b"".join(file.chunks())
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            check_expansion(file.label, sum(entry.file_size for entry in archive.infolist()), len(content))
+            size = sum(entry.file_size for entry in archive.infolist())
+        check_expansion(file.label, size, expansion_limit(len(content)))
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             yield book
     except (zipfile.BadZipFile, calamine.CalamineError) as error:
@@ -79,5 +80,5 @@ def _rows(book: Any, name: str) -> Iterator[Row]:
 def _value(cell: Any) -> Any:
     """Excel keeps every number as a float."""
     if isinstance(cell, str):
-        return cell.strip()
+        return cell.strip().replace("\xa0", " ")
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell

@@ -25,7 +25,7 @@ def is_header(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     votes = sum(_is_unlike(name, values) for name, values in judged)
     votes += sum(_is_label(*pairs[at]) for places in series(row) for at in places if at < len(pairs))
     votes += _counts_dimensions(row, counting, columns)
-    votes += _has_hints(judged)
+    votes += _has_hints(judged, needed=min(sum(map(bool, columns)), 2))
     return votes > against
 
 
@@ -39,7 +39,7 @@ def series(names: Sequence[str]) -> list[list[int]]:
             stems[numbered[1]].append((number, at))
     found = [sorted(members) for members in stems.values() if len(members) > 1]
     counting = [members for members in found if all(b - a == 1 for (a, _), (b, _) in pairwise(members))]
-    return [[at for _, at in members] for members in counting if members[0][0] <= 1]
+    return [[at for _, at in members] for members in counting if members[0][0] <= 1 or len(members) > 2]
 
 
 def is_units(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
@@ -65,13 +65,13 @@ def _counts_dimensions(row: Sequence[str], counting: list[int], columns: list[li
     return len(counting) > 2 or not row[0] or len(below[0]) >= 10
 
 
-def _has_hints(judged: list[tuple[str, list[str]]]) -> bool:
+def _has_hints(judged: list[tuple[str, list[str]]], needed: int) -> bool:
     """A hint can also be true of a row of data. So it takes two kinds of them, in two columns, if there are two."""
     hints = (_is_no_category, _is_shorter, _is_styled)
     found = [(hint, at) for hint in hints for at, pair in enumerate(judged) if hint(*pair)]
     kinds = {hint for hint, _ in found}
     places = {at for _, at in found}
-    return bool(found) and min(len(kinds), len(places)) >= min(len(judged), 2)
+    return bool(found) and min(len(kinds), len(places)) >= needed
 
 
 def _is_filled(cell: str) -> bool:

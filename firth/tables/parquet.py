@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 from urllib.parse import unquote
 
 from firth.errors import BadFile
-from firth.io.archives import decompressor
 from firth.io.files import File
 from firth.lazy import import_extra
 from firth.tables.table import Batch, TableFile
@@ -57,9 +56,9 @@ def _reader(file: File) -> Iterator[Any]:
     arrow = import_extra("pyarrow", "parquet")
     parquet = import_extra("pyarrow.parquet", "parquet")
     with file.raw() as raw:
-        packed = file.member or decompressor(raw.read(16))  # the format is read from its end
+        source = io.BytesIO(b"".join(file.chunks())) if file.is_packed else raw  # the format is read from its end
         try:
-            yield parquet.ParquetFile(io.BytesIO(b"".join(file.chunks())) if packed else raw, buffer_size=1 << 20)
+            yield parquet.ParquetFile(source, buffer_size=1 << 20)
         except arrow.ArrowException as error:
             raise BadFile(f"{file.label} is not a whole Parquet file ({error}).") from None
 

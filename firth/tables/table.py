@@ -24,13 +24,13 @@ class Row(NamedTuple):
 
 
 def places_of(name: str, columns: Sequence[str]) -> list[int]:
-    """The places of a column, by its exact name or else whatever its case and padding."""
+    """The places of a column, by its exact name or else whatever its case, spaces and underscores."""
     exact = [at for at, column in enumerate(columns) if column == name]
     return exact or [at for at, column in enumerate(columns) if _loose(column) == _loose(name)]
 
 
 def _loose(name: str) -> str:
-    return " ".join(name.removeprefix("# ").lower().split())
+    return "".join(name.removeprefix("# ").lower().split()).replace("_", "")
 
 
 def numbered_columns(width: int) -> list[str]:

@@ -82,15 +82,18 @@ def as_id(value: Any) -> str:
 
 
 def plain_ids(cells: list[str]) -> list[str]:
-    """A text table's cells, with whole numbers in plain digits: pandas writes 5012.0, and R writes 1e+05."""
+    """A text table's cells, with whole numbers in plain digits: pandas writes 5012.0, and R writes 1e+05.
+
+    A no-break space, as comes with text that was pasted into a spreadsheet, is a space.
+    """
     text = "\n".join(cells)
-    if ".0" not in text and "+" not in text:
+    if ".0" not in text and "+" not in text and "\xa0" not in text:
         return cells
     if text.count("\n") >= len(cells):
         return [cell if "\n" in cell else plain_ids([cell])[0] for cell in cells]
     if "+" in text:
         text = _WITH_EXPONENT.sub(_without_exponent, text)
-    return _ZERO_FRACTION.sub("", text).split("\n")
+    return _ZERO_FRACTION.sub("", text).replace("\xa0", " ").split("\n")
 
 
 def _without_exponent(number: re.Match[str]) -> str:

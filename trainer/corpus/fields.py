@@ -13,6 +13,7 @@ from firth.tables.json_lines import is_json
 from firth.tables.layout import Hints, named_header, plain_rows
 from firth.tables.opening import JSON_SUFFIXES, TEXT_SUFFIXES
 from firth.tables.separators import Split, best_splits, is_punctuation
+from trainer.corpus import markup
 from trainer.corpus.records import Records
 from trainer.settings import Reading
 
@@ -44,7 +45,9 @@ def is_table(sample: str, options: Reading) -> bool:
     split = best_splits(lines, Hints(names=options.names, spaces=bool(options.group_by)), final=False)[0]
     if options.names:
         return named_header(split.rows, options.names) is not None
-    return _is_regular(split, lines, options) or _is_baskets(split, lines, options)
+    return _is_regular(split, lines, options) or (
+        _is_baskets(split, lines, options) and not markup.in_text(sample, options)
+    )
 
 
 def records_of(file: File, options: Reading) -> list[Records]:

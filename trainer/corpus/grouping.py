@@ -51,7 +51,7 @@ class Groups(Source):
 
 
 def grouped(sources: list[Source], options: Reading, work: Workspace) -> list[Source]:
-    """The sources, with their tables replaced by the groups of all their rows, if --group-by asks for that."""
+    """The groups of all the tables' rows, if --group-by asks for them; or else the sources as they are."""
     if not options.group_by:
         return sources
     tables = [records for source in sources for records in source.records]
@@ -60,7 +60,7 @@ def grouped(sources: list[Source], options: Reading, work: Workspace) -> list[So
     groups = _each_part(_sorted_groups, by_place, "Sorting", work)
     kind = "sequences" if options.order_by else "baskets"
     log.info("Grouped the rows into %s %s.", f"{sum(part.count for part in groups):,}", kind)
-    return [*groups, *(source for source in sources if source.kind == "text")]
+    return list(groups)
 
 
 def _by_key(batches: Iterable[Items], work: Workspace) -> list[Run]:

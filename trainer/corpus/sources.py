@@ -118,7 +118,8 @@ def _inspect(source: Source, options: Reading) -> Source:
         return replace(source, skipped=True, warning=f"Skipping {file.label}: it {cause}.")
 
     head = file.head()
-    if is_binary_table(file, head):
+    is_wanted = source.named or head.startswith(b"PAR1") or bool(options.names or options.baskets)
+    if is_binary_table(file, head) and is_wanted and not file.basename.startswith("~$"):  # that is Excel's lock
         return _as_table(source, options)
     sample = "".join(decode([head], file.label, options.encoding, "replace"))
     if _BINARY.match(head) or len(re.findall(r"[\x00-\x08\x0e-\x19]", sample[:4096])) > 2 + len(sample[:4096]) / 50:

@@ -22,6 +22,8 @@ def of_words(sheet: Sheet, count: int, wanted: str) -> list[int]:
         choices += [sheet.textual, [at for at in sheet.textual if sheet.variety(at) > 1]]
     if len(places) < count:
         return list(range(count))  # the first row will be blamed
+    if count > 2 and sheet.numbered(count - 1):
+        raise sheet.unclear(wanted, places[:count])
     for choice in choices:
         if len(choice) == count:
             return choice

@@ -21,6 +21,7 @@ from hypothesis.extra.numpy import arrays
 import firth
 from firth.errors import BadFile, InvalidInput
 from firth.io.archives import zstd
+from tests.packing import tar
 from tests.support import random_model, small, write
 
 ROWS = {"a": [1, 0], "b": [0, 1]}
@@ -68,6 +69,9 @@ def test_words_are_kept_exactly(word):
         ",0,1\na,0.25,-1.5\nb,1.25,0.5\n",
         "\t0\t1\na\t0.25\t-1.5\nb\t1.25\t0.5\n",
         "a,0.25,-1.5\nb,1.25,0.5\n",
+        "a,0.25,-1.5\nb,1.25,0.5\nTotal,1.5,-1\n",
+        "a\t0.25\t−1.5\nb\t1.25\t0.5\n",
+        'word,embedding\n a ,"[0.25,-1.5]"\n  \nb,"[1.25,0.5]"\n',
         "a, 0.25, -1.5\nb, 1.25, 0.5\n",
         "a,0.25 -1.5\nb,1.25 0.5\n",
         "a\t0.25,-1.5\nb\t1.25,0.5\n",
@@ -209,6 +213,8 @@ def test_archives():
     text = b"a 1 0\nb 0 1\n"
     for module in (gzip, bz2, lzma, zstd):
         assert load(module.compress(text), "v.vec.packed") == ROWS
+    for member in (text, b"2 2\n" + record(b"a", 1, 0) + record(b"b", 0, 1)):
+        assert load(gzip.compress(tar({"vectors": member})), "v.tar.gz") == ROWS
     with zipfile.ZipFile("v.zip", "w") as archive:
         archive.writestr("one.txt", text)
         archive.writestr("README", "Version 2.0\nVectors of 2 words, made in 2020\n")

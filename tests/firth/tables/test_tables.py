@@ -79,6 +79,7 @@ def test_spaces_separate_only_where_the_caller_allows():
         ("kind,body\nx,the team won\ny,a new song\nx,a late goal\ny,she sang well\n", True),
         ("review\nThe mill grinds grain\n", True),
         ("The mill grinds grain\nA ferry crosses water\n", False),
+        ("Honey\ntea,jam\nmilk\njam,oats\n", False),
         ("left,right\ncat,dog\nking,queen\n", False),
         ("w1,w2\nw7,w9\nw3,w4\n", False),
         ("cat,dog,n/a\ncar,bus,7\n", False),
@@ -90,6 +91,10 @@ def test_spaces_separate_only_where_the_caller_allows():
 def test_a_header_is_told_from_the_rows_below_it(content, has_header):
     table = open_table(write(Path("t.csv"), content))
     assert (table.has_header, len(table.sample())) == (has_header, content.count("\n") - has_header)
+
+
+def test_names_match_whatever_their_case_and_spaces():
+    assert read("Order Id,ITEM\n1,tea\n2,rye bread\n", ["order_id", "item"]) == ROWS
 
 
 def test_the_reading_is_described():

@@ -49,6 +49,10 @@ def test_one_key_in_files_of_every_kind():
     pyarrow.parquet.write_table(pyarrow.table({"product": [9815.0, 1.0], "order": [1001.0, None]}), "in/c.parquet")
     write(Path("in/d.dat"), "product order\n5 1001\n")
     assert read("in", group_by="order", field="product") == [["5012", "9815", "5"], ["7340", "1", "x y"]]
+    write(Path("in/e.txt"), "Notes on the orders\n")
+    assert len(read("in", group_by="order", field="product")) == 2
+    with pytest.raises(FirthError, match=r"e\.txt is plain text, or has no header with product, order"):
+        read("in/e.txt", group_by="order", field="product")
 
 
 strings = st.text("ab é\r\x00", min_size=1, max_size=3)

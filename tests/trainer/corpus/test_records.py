@@ -57,6 +57,7 @@ def test_a_basket_a_row_needs_its_option(name, separator, baskets):
     ("name", "content", "field"),
     [
         ("b.csv", rows(BASKETS, separator=", "), []),
+        ("b.csv", rows(BASKETS).replace(" ", "\xa0", 3), []),
         ("b.tsv", rows(BASKETS, separator="\t"), []),
         ("b.csv", rows([[*basket, "NA", "NA", "NA"][:4] for basket in BASKETS]), []),
         ("b.csv", "Order,Item 1,Item 2,Item 3,Item 4\n" + rows(BASKETS, "{n},{}"), []),
@@ -116,6 +117,11 @@ def test_workbooks_and_parquet_with_unmarked_strings():
             sheet.write_row(1, 0, [1, text])
     pyarrow.parquet.write_table(pyarrow.table({"text": [b"The cat sat.", b"A dog ran."]}), "c.parquet")
     assert read("c.xlsx", field="text") == read("c.parquet") == [["the", "cat", "sat"], ["a", "dog", "ran"]]
+    write(Path("in/c.xlsx"), Path("c.xlsx").read_bytes())
+    write(Path("in/~$c.xlsx"), bytes(165))
+    assert read("in", field="text") == read("c.parquet")
+    write(Path("in/c.txt"), "only prose")
+    assert read("in") == [["only", "prose"]]
 
 
 @pytest.mark.parametrize(
