@@ -67,8 +67,8 @@ def best_splits(lines: Sequence[str], hints: Hints, *, final: bool, usual: str =
     splits = [split(separator) for separator in NAMES if separator in text and separator != " "]
     splits = [each for each in splits if each.share(2)]
     spaced = [each for each in [split(" ")] if each.share(2)] if hints.spaces else []
-    common = [each for each in splits if each.share(hints.least) >= 1 / 3]
-    best = _best(_with_names(splits, hints) or _with_names(spaced, hints) or common or spaced or splits, lines, hints)
+    common = [each for each in splits if each.share(hints.least) > 0.6]
+    best = _best(_with_names(splits, hints) or _with_names(spaced, hints) or common or splits + spaced, lines, hints)
     return best if best and not _is_one_column(best[0], lines, hints) else [split(usual if hints.ragged else "")]
 
 
@@ -88,7 +88,7 @@ def _best(splits: list[Split], lines: Sequence[str], hints: Hints) -> list[Split
         separator = split.dialect.separator
         fit = split.share(hints.least) + (0 if hints.ragged else split.regularity)
         in_numbers = separator == "," and not re.search(r"(?<!\d),|,(?!\d)", "\n".join(lines[:SAMPLE_ROWS]))
-        return fit, separator == "\t", not in_numbers, not is_punctuation(separator, lines)
+        return fit, separator == "\t", separator != " ", not in_numbers, not is_punctuation(separator, lines)
 
     if len(splits) < 2:
         return splits

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth.arrays import Floats, Ints
-from trainer.kernels.grouping import NEWLINE, take
+from trainer.kernels.strings import NEWLINE, take
 from trainer.runtime.scratch import Scratch, ScratchArray, fresh_name
 
 BUCKETS = 1 << 13

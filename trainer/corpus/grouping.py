@@ -20,9 +20,10 @@ from firth.text.tokenizer import BREAK
 from trainer.corpus import buckets
 from trainer.corpus.buckets import BUCKETS, Lines, Rows, Run
 from trainer.corpus.keyed_items import Items, keyed_items
+from trainer.corpus.lexicon import Lexicon, as_array
 from trainer.corpus.records import Block
 from trainer.corpus.sources import Source
-from trainer.kernels.grouping import NEWLINE, digests, first_equal
+from trainer.kernels.strings import NEWLINE, hashes
 from trainer.runtime.scratch import Scratch, ScratchArray, discard, fresh_name
 from trainer.runtime.workspace import Workspace
 from trainer.settings import Reading
@@ -91,12 +92,11 @@ def _gathered(batches: Iterable[Items]) -> Iterator[list[Items]]:
 
 def _run_by_key(part: list[Items], place: int, scratch: Scratch) -> Run:
     """A row's numbers are its place among all rows, and then its time."""
-    keys = Lines(np.frombuffer(b"".join(items.keys for items in part), np.uint8).copy())
-    items = Lines(np.frombuffer(b"".join(items.items for items in part), np.uint8).copy())
+    keys = Lines(as_array(b"".join(items.keys for items in part)))
+    items = Lines(as_array(b"".join(items.items for items in part)))
     times = np.concatenate([items.times for items in part])
     numbers = np.column_stack([np.arange(place, place + len(times), dtype=np.float64), times])
-    high_bits = (digests(keys.data, keys.starts) >> 48).astype(np.uint16)
-    return Run.of(Rows(numbers, [keys, items]), high_bits % BUCKETS, scratch)
+    return Run.of(Rows(numbers, [keys, items]), hashes(keys.data, keys.starts) % BUCKETS, scratch)
 
 
 def _each_part(task: Callable[[Rows, Scratch], Result], runs: list[Run], stage: str, work: Workspace) -> list[Result]:
@@ -116,7 +116,9 @@ def _by_first_place(rows: Rows, scratch: Scratch) -> Run:
     """Each row takes the place of its group's first row, and needs its key no longer."""
     keys, items = rows.texts
     places = rows.numbers[:, 0]
-    places[:] = places[first_equal(keys.data, keys.starts, digests(keys.data, keys.starts))]
+    groups = Lexicon().number(keys.data)
+    is_first = np.diff(np.maximum.accumulate(groups), prepend=-1) > 0  # groups are numbered as they appear
+    places[:] = places[is_first][groups]
     return Run.of(Rows(rows.numbers, [items]), _rising_buckets(places), scratch)
 
 
