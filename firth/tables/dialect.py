@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, repeat
 
@@ -36,6 +37,12 @@ class Dialect:
         """The rows of lines that are numbered from `first`. Unless `final`, the last may be `UNFINISHED`."""
         lines = self._prepared(lines)
         at = 0
+        if self.always_quotes:  # then the csv module can do it all, up to the first fault
+            reader = self._reader(line + "\n" for line in lines)
+            with suppress(csv.Error):
+                for cells in reader:
+                    yield Row(first + at, [cell.strip(self.padding) for cell in cells] or [""])
+                    at = reader.line_num
         while at < len(lines):
             cells, used, fault = (
                 self._quoted_row(lines, at, final) if '"' in lines[at] else (self._cut(lines[at]), 1, "")
@@ -82,7 +89,7 @@ class Dialect:
 
     def _cut(self, line: str) -> list[str]:
         if self.separator != " ":
-            return [""] if line.isspace() else line.split(self._delimiter)
+            return line.split(self._delimiter)
         return [line] if line.startswith(("# ", ": ")) else [cell for cell in line.split(" ") if cell] or [""]
 
     def _reader(self, lines: Iterator[str]) -> "csv._reader":  # type: ignore[name-defined]
@@ -90,6 +97,8 @@ class Dialect:
 
     def _quoted_cells(self, lines: Sequence[str]) -> list[str]:
         """All the cells, or none unless each line is a whole row."""
+        if any(line.count('"') % 2 for line in lines):
+            return []
         try:
             rows = list(self._reader(iter(lines)))
         except csv.Error:

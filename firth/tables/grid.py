@@ -49,7 +49,7 @@ class Grid(TableFile):
                 continue
             if row.fault:
                 raise self._bad_row(row, row.fault)
-            if filled_width(row.cells) and row.cells != header and row.cells != ["```"]:
+            if row.cells.count("") < len(row.cells) and row.cells not in (header, ["```"]):
                 yield row
 
     def _batch(self, rows: Sequence[Row], places: Sequence[int]) -> Batch:

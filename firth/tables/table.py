@@ -174,10 +174,10 @@ class Batch:
 
 def _may_hold_lists(values: list[Any]) -> bool:
     try:
-        text = "".join(values)
+        text = "\n".join(["", *values])
     except TypeError:
         return True
-    return "[" in text or "{" in text or "('" in text
+    return any(mark in text and f"\n{mark}" in text for mark in "[{(")
 
 
 def _list_or_cell(cell: Any) -> Any:

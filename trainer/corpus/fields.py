@@ -21,6 +21,7 @@ log = logging.getLogger("firth")
 
 TABLE_SUFFIXES = (*JSON_SUFFIXES, *TEXT_SUFFIXES)
 _NAME = re.compile(r"([^\W\d][\w .()-]{0,30})?")
+_BARE_SEPARATOR = re.compile(r"\t|[,;|]\S|::")
 _YES_OR_NO = {"0", "1", "0.0", "1.0", "true", "false", "t", "f", "?"}
 
 
@@ -42,6 +43,8 @@ def is_table(sample: str, options: Reading) -> bool:
     if options.names and all(map(str.isdecimal, options.names)):
         return True
     lines = sample.split("\n", 100)[:100]
+    if not options.names and not _has_bare_separators(lines):  # this spares prose the trial splits
+        return False
     split = best_splits(lines, Hints(names=options.names, spaces=bool(options.group_by)), final=False)[0]
     if options.names:
         return named_header(split.rows, options.names) is not None
@@ -59,6 +62,12 @@ def records_of(file: File, options: Reading) -> list[Records]:
     if as_rows and is_text and len(tables[0].columns) == 1:
         tables = open_tables(file, spaces=True, **hints)
     return [_row_baskets(table) if as_rows else _chosen(table, options) for table in tables if table.columns]
+
+
+def _has_bare_separators(lines: list[str]) -> bool:
+    """Whether the first line, or many, have a tab or a separator with no space after it."""
+    marked = [bool(_BARE_SEPARATOR.search(line, 0, 200)) for line in lines if line]
+    return any(marked[:1]) or sum(marked) > len(marked) / 4
 
 
 def _is_regular(split: Split, lines: list[str], options: Reading) -> bool:
