@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firth.arrays import Floats, Ints
+from firth.arrays import Floats, Ints, Mask
 from firth.errors import BadFile
 from firth.tables import Batch
 from firth.tables.values import GAPS
@@ -16,8 +16,6 @@ from trainer.corpus.ordering import Spelling, find_spelling
 from trainer.corpus.records import Records, tokens
 
 log = logging.getLogger("firth")
-
-_NO_KEY = GAPS | {""}
 
 
 class Items(NamedTuple):
@@ -51,16 +49,14 @@ def _items(records: Records, batch: Batch, spelling: Spelling, left_out: Counter
     times = spelling.times(batch, count + 1) if len(records.keys) > 1 else np.empty((len(keys), 0))
     items, sizes = _cells(records, batch)
 
-    gaps = _NO_KEY if table.spells_lists else {""}
-    has_key = True if gaps.isdisjoint(keys) else np.array([key not in gaps for key in keys])
-    kept = np.ones(len(keys), bool)
     needed = [
-        (records.keys[0], has_key),
+        (records.keys[0], _are_keys(keys, spelt_gaps=table.spells_lists)),
         (records.keys[-1], ~np.isnan(times).any(axis=1)),
         (records.fields[0], sizes > 0),
     ]
+    kept = np.ones(len(keys), bool)
     for place, has_it in needed:
-        left_out[table.name(place)] += int((kept & np.logical_not(has_it)).sum())
+        left_out[table.name(place)] += int(np.count_nonzero(kept & ~has_it))
         kept &= has_it
 
     if not kept.all() or len(items) != len(keys):
@@ -68,6 +64,14 @@ def _items(records: Records, batch: Batch, spelling: Spelling, left_out: Counter
         keys = list(chain.from_iterable(map(repeat, keys, (sizes * kept).tolist())))
         times = np.repeat(times, sizes * kept, axis=0)
     return Items(_lines(keys, table.label), _lines(items, table.label), times)
+
+
+def _are_keys(keys: list[str], *, spelt_gaps: bool) -> Mask:
+    """Which rows have a key. Every word for a gap has an N, so most ids need no look-up."""
+    if all(keys) and "n" not in "".join(keys).lower():
+        return np.ones(len(keys), bool)
+    gaps = GAPS if spelt_gaps else ()
+    return np.array([bool(key) and key not in gaps for key in keys], bool)
 
 
 def _cells(records: Records, batch: Batch) -> tuple[list[str], Ints]:
