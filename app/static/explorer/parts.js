@@ -24,6 +24,23 @@ export const chips = (label, links) =>
     links.map(([text, href]) => html("a", { href }, text)),
   );
 
+export const quiet = (text) => html("p", { class: "quiet" }, text);
+
+export function table(header, rows) {
+  const heading = (text) => html("th", { scope: "col" }, text);
+  const cell = (content) => html("td", {}, content);
+  const head = html("thead", {}, html("tr", {}, header.map(heading)));
+  const body = rows.map((cells) => html("tr", {}, cells.map(cell)));
+  return html("table", {}, head, html("tbody", {}, body));
+}
+
+/** Terms with their values. One without a value is left out. */
+export function terms(style, values) {
+  const entry = ([term, value]) => html("div", {}, html("dt", {}, term), html("dd", {}, value));
+  const given = Object.entries(values).filter(([, value]) => value != null);
+  return html("dl", { class: style }, given.map(entry));
+}
+
 export function ranking(results) {
   if (!results.length) return html("p", { class: "quiet" }, "The model has no other words.");
   const rows = results.map(({ word, score }) => {

@@ -4,15 +4,19 @@ import itertools
 import json
 import re
 import subprocess
+from dataclasses import replace
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from firth.manifest import Manifest
+from firth.text.tokenizer import Tokenizer
 from tests.app.conftest import AWKWARD
-from tests.support import needs, nginx, serving
+from tests.support import needs, nginx, random_model, serving
 
 VIEWS = ["Neighbours", "Analogies", "Relations", "Compare", "Model card"]
 
@@ -172,3 +176,25 @@ def test_an_empty_store_says_so(page):
     with serving("--store", "empty") as api:
         page.goto(str(api.base_url))
         expect(page.get_by_text("No model is live yet")).to_be_visible()
+
+
+def test_the_card_tells_how_a_model_was_made(page, store):
+    teacher = {"name": "Org/encoder", "revision": "751bff3", "licence": "apache-2.0", "file": "onnx/model.onnx"}
+    teacher |= {"trust": 0.85, "tokens": 12000, "overruled": 7}
+    manifest = Manifest("word2vec", {"architecture": "cbow"}, {"tokens": 5000}, teacher=teacher)
+    model = random_model().replace(manifest=manifest, tokenizer=Tokenizer(keep_case=True), idf=np.ones(300, "f4"))
+    store.publish("news", model)
+    update = replace(manifest, corpus={"tokens": 40}, parent="news@1", update={"continued": False, "new_words": 3})
+    store.publish("news", model.replace(manifest=update))
+    with serving("--store", store) as api:
+        page.goto(f"{api.base_url}#/card")
+        settled(page, "About news")
+        terms = dict(zip(page.locator("dt").all_inner_texts(), page.locator("dd").all_inner_texts(), strict=True))
+        assert terms.pop("pooling").startswith("idf")
+        assert terms.items() >= {"Method": "word2vec", "architecture": "cbow", "keep case": "yes"}.items()
+        assert terms.items() >= {"name": "Org/encoder", "revision": "751bff3", "licence": "apache-2.0"}.items()
+        assert terms.items() >= {"trust": "85%", "tokens read": "12,000", "Tokens in this update": "40"}.items()
+        expect(page.locator(".remark")).to_have_text("An update of news@1. Its vectors were kept. New words: 3.")
+        page.goto(f"{api.base_url}#/card?model=starter@1")
+        expect(page.get_by_role("row", name="men.tsv")).to_contain_text("Spearman")
+        expect(page.get_by_role("heading", name="Teacher")).to_have_count(0)

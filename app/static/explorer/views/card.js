@@ -1,7 +1,20 @@
 import { get, send } from "../api.js";
-import { html, number, svg } from "../dom.js";
-import { panel, picture } from "../parts.js";
+import { curve } from "../curve.js";
+import { html, number } from "../dom.js";
+import { panel, picture, quiet, table, terms } from "../parts.js";
 import { link } from "../route.js";
+
+const METHODS = { glove: "GloVe", lsa: "LSA" };
+const POOLINGS = {
+  sif: "sif: unit vectors, frequent words weighing less",
+  idf: "idf: vectors weighted by log(1 + count) × idf",
+};
+const MEASURES = {
+  analogy: "Share of analogies solved",
+  similarity: "Spearman’s correlation with the ratings",
+  related: "Share of expected words in the top ten",
+  classification: "Share of texts labelled rightly",
+};
 
 export const name = "Model card";
 export const title = ({ model }) => (model ? `About ${model}` : name);
@@ -15,109 +28,86 @@ export const controls = () => "";
 export async function load({ model }, signal) {
   const request = get(`models/${encodeURIComponent(model)}`);
   const card = await send(request, signal);
-  const facts = [
-    ["Method", card.settings.architecture ?? card.method],
-    ["Words", number(card.words)],
-    ["Dimensions", number(card.dimensions)],
-    ["Tokens read", card.corpus.tokens ? number(card.corpus.tokens) : "not known"],
-  ];
-  const settings = Object.entries({
-    ...card.settings,
-    tokenizer: card.tokenizer.kind,
-    dtype: card.dtype,
-    aligned_to: card.alignment?.target,
-  })
-    .filter(([, value]) => value != null)
-    .map(([key, value]) => [key.replaceAll("_", " "), String(value)]);
-  const scores = card.scores.map((s) => [
-    s.file,
-    s.score?.toFixed(3) ?? "none",
-    `${number(s.covered)} of ${number(s.total)}`,
-  ]);
-  const versions = card.versions
-    .toReversed()
-    .map(({ version, words, created }) => [
-      [
-        html("a", { href: link("card", { model: `${card.name}@${version}` }) }, `${card.name}@${version}`),
-        version === card.live && html("span", { class: "tag" }, "live"),
-      ],
-      number(words),
-      created.slice(0, 10),
-    ]);
-  const nothing = (text) => html("p", { class: "quiet" }, text);
-  const content = [
-    html(
-      "dl",
-      { class: "facts" },
-      facts.map(([term, value]) => html("div", {}, html("dt", {}, term), html("dd", {}, value))),
-    ),
-    html(
-      "div",
-      { class: "split" },
-      panel("Settings", table(["Setting", "Value"], settings)),
-      html(
-        "div",
-        { class: "stack" },
-        card.loss.length
-          ? picture("Loss by epoch", "The mean over each pass.", "loss", curve(card.loss))
-          : panel("Loss by epoch", nothing("This version recorded no loss.")),
-        panel(
-          "Scores",
-          scores.length
-            ? table(["Test", "Score", "Covered"], scores)
-            : nothing("None were recorded. Train with --evaluate FILE."),
-        ),
-        panel("Versions", table(["Version", "Words", "Published"], versions)),
-      ),
-    ),
-  ];
+  const made = html("div", { class: "stack" }, card.teacher && teacher(card.teacher), settings(card), reading(card));
+  const measured = html("div", { class: "stack" }, loss(card), scores(card), versions(card));
+  const content = [facts(card), card.update && lineage(card), html("div", { class: "split" }, made, measured)];
   return { answer: card, requests: [request], content };
 }
 
-const table = (header, rows) =>
-  html(
-    "table",
-    {},
-    html(
-      "thead",
-      {},
-      html(
-        "tr",
-        {},
-        header.map((text) => html("th", { scope: "col" }, text)),
-      ),
-    ),
-    html(
-      "tbody",
-      {},
-      rows.map((cells) =>
-        html(
-          "tr",
-          {},
-          cells.map((cell) => html("td", {}, cell)),
-        ),
-      ),
-    ),
-  );
+const cardLink = (model) => html("a", { href: link("card", { model }) }, model);
+const written = (value) => (typeof value === "boolean" ? (value ? "yes" : "no") : value?.toString());
 
-const curve = (loss) => (width) => {
-  const [low, high] = [Math.min(...loss), Math.max(...loss)];
-  const x = (epoch) => 60 + ((width - 80) * epoch) / Math.max(loss.length - 1, 1);
-  const y = (value) => 160 - (140 * (value - low)) / (high - low || 1);
-  const labelled = (epoch) => epoch % Math.ceil(loss.length / 8) === 0;
-  const shapes = [
-    [...new Set([low, (low + high) / 2, high])].map((value) => [
-      svg("line", { class: "grid", x1: 52, x2: width - 10, y1: y(value), y2: y(value) }),
-      svg("text", { class: "tick", x: 46, y: y(value) + 4, "text-anchor": "end" }, value.toPrecision(3)),
-    ]),
-    svg("polyline", { class: "curve", points: loss.map((value, epoch) => `${x(epoch)},${y(value)}`).join(" ") }),
-    loss.map(
-      (value, epoch) =>
-        labelled(epoch) && [
-          svg("g", { class: "mark" }, svg("circle", { cx: x(epoch), cy: y(value), r: 4 })),
-          svg("text", { class: "tick", x: x(epoch), y: 184, "text-anchor": "middle" }, String(epoch + 1)),
-        ],
-    ),
+const facts = ({ method, words, dimensions, corpus, update }) =>
+  terms("facts", {
+    Method: METHODS[method] ?? method,
+    Words: number(words),
+    Dimensions: number(dimensions),
+    [update ? "Tokens in this update" : "Tokens read"]: corpus.tokens ? number(corpus.tokens) : "not known",
+  });
+
+function lineage({ parent, update }) {
+  const effect = update.continued ? "Training went on from its vectors" : "Its vectors were kept";
+  const origin = ["An update of ", parent ? cardLink(parent) : "an unpublished model"];
+  return html("p", { class: "remark" }, origin, `. ${effect}. New words: ${number(update.new_words)}.`);
+}
+
+function teacher({ name, revision, licence, file, trust, tokens, overruled }) {
+  const details = terms("terms", {
+    name,
+    revision: revision ?? "not known",
+    licence: licence ?? "not known",
+    file,
+    trust: `${Math.round(trust * 100)}%`,
+    "tokens read": number(tokens),
+    "words overruled": number(overruled),
+  });
+  const meaning = trust
+    ? "Trust is its share of a teacher’s usual weight. Overruled words take their meaning from the corpus."
+    : "It disagreed with the corpus, so it was set aside.";
+  return panel("Teacher", details, quiet(meaning));
+}
+
+function settings(card) {
+  const all = { ...card.settings, dtype: card.dtype, aligned_to: card.alignment?.target };
+  const named = Object.entries(all).map(([key, value]) => [key.replaceAll("_", " "), written(value)]);
+  return panel("Settings", terms("terms", Object.fromEntries(named)));
+}
+
+function reading({ tokenizer, pooling }) {
+  const details = terms("terms", {
+    tokenizer: tokenizer.kind,
+    "keep case": written(tokenizer.keep_case || tokenizer.kind === "whitespace"),
+    "token pattern": tokenizer.pattern,
+    pooling: POOLINGS[pooling] ?? pooling,
+  });
+  return panel("How it reads a text", details);
+}
+
+function loss(card) {
+  if (!card.loss.length) return panel("Loss by epoch", quiet("This version recorded no loss."));
+  const caption = `The mean over each pass${card.update ? " of this update" : ""}.`;
+  return picture("Loss by epoch", caption, "loss", curve(card.loss));
+}
+
+function scores(card) {
+  if (!card.scores.length) return panel("Scores", quiet("None were recorded. Train with --evaluate FILE."));
+  const rows = card.scores.map(({ file, task, score, covered, total }) => [
+    [file, quiet(MEASURES[task] ?? task)],
+    score?.toFixed(3) ?? "none",
+    `${number(covered)} of ${number(total)}`,
+  ]);
+  return panel("Scores", table(["Test", "Score", "Covered"], rows));
+}
+
+function versions(card) {
+  const row = ({ version, parent, words, created }) => [
+    [
+      cardLink(`${card.name}@${version}`),
+      version === card.live && html("span", { class: "tag" }, "live"),
+      parent && quiet(`An update of ${parent}`),
+    ],
+    number(words),
+    created.slice(0, 10),
   ];
-  return { height: 192, shapes };
-};
+  return panel("Versions", table(["Version", "Words", "Published"], card.versions.toReversed().map(row)));
+}
