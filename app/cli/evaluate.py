@@ -24,6 +24,13 @@ def evaluate(
     classification: Annotated[
         tuple[str, str] | None, Option(metavar="TRAIN TEST", help="Two files of label<TAB>text.")
     ] = None,
+    search: Annotated[
+        tuple[str, str] | None,
+        Option(metavar="QUERIES QRELS", help="Queries and their relevant documents, in BEIR's or TREC's layout."),
+    ] = None,
+    documents: Annotated[list[str] | None, Option(help="The documents that --search looks among.")] = None,
+    id: Annotated[str | None, Option("--id", help="The documents' field of ids. Default: id or _id.")] = None,
+    field: Annotated[list[str] | None, Option(help="The documents' fields of text. Default: title and text.")] = None,
     top: Annotated[int | None, Option(help="Solve analogies within this many of the most frequent words.")] = None,
     guess: Annotated[bool, Option("--guess", help="Guess the unknown words of similarity files.")] = False,
     encoding: Annotated[str, Option(help="The files' text encoding.")] = "utf-8",
@@ -42,8 +49,18 @@ def evaluate(
         plotting.check(plot)
     loaded = [firth.load(model, store) for model in models] if models else [firth.load(None, store)]
     files = {"analogy": analogy or (), "similarity": similarity or (), "related": related or ()}
+    corpus = trainer.Corpus(documents, field=field or (), encoding=encoding) if documents else None
     scores = trainer.evaluate(
-        loaded, **files, classification=classification, top=top, guess=guess, encoding=encoding, columns=columns
+        loaded,
+        **files,
+        classification=classification,
+        search=search,
+        documents=corpus,
+        id=id,
+        top=top,
+        guess=guess,
+        encoding=encoding,
+        columns=columns,
     )
     if json:
         print_json([asdict(score) for score in scores])

@@ -8,7 +8,16 @@ from firth.comparison import differences, settings_of
 from firth.model import Model
 from trainer.evaluation.run import Score
 
-_NAMES = {"overall": "counting uncovered as wrong", "macro_f1": "macro-F1", "majority": "majority baseline"}
+_NAMES = {
+    "overall": "counting uncovered as wrong",
+    "macro_f1": "macro-F1",
+    "majority": "majority baseline",
+    "map": "MAP",
+    "recall_at_100": "recall@100",
+    "bm25_ndcg_at_10": "plain BM25: nDCG@10",
+    "bm25_map": "plain BM25: MAP",
+    "bm25_recall_at_100": "plain BM25: recall@100",
+}
 
 
 def print_scores(models: Sequence[Model], scores: Sequence[Score]) -> None:
@@ -32,7 +41,8 @@ def _settings_rows(models: Sequence[Model]) -> Iterator[list[Any]]:
 def _test_rows(scores: Sequence[Score]) -> Iterator[list[Any]]:
     first = scores[0]
     covered = f"{first.covered:,} of {first.total:,}"
-    yield [f"{first.task}: {first.file}", covered, *(score.score for score in scores)]
+    title = "search, nDCG@10" if first.task == "search" else first.task
+    yield [f"{title}: {first.file}", covered, *(score.score for score in scores)]
     if len(scores) > 1:
         yield ["  own coverage", "", *(score.own_covered for score in scores)]
     for name in first.details:

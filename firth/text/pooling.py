@@ -23,6 +23,11 @@ def importance(counts: Ints | None, size: int) -> Floats:
     return (SMOOTHING / (SMOOTHING + shares / shares.sum(dtype=np.float64))).astype(np.float32)
 
 
+def inverse_frequency(having: Floats | Ints, documents: int) -> Floats:
+    """BM25's idf: log(1 + (N − n + ½) / (n + ½)), for a word in n of N documents."""
+    return np.log1p((documents - having + 0.5) / (having + 0.5)).astype(np.float32)
+
+
 def carried_idf(idf: Floats, old_words: Vocabulary, words: Iterable[str]) -> Floats:
     """The idf for other words. An old word keeps its own, and a new one gets that of its neighbours in rank."""
     found = map(old_words.find, words)

@@ -7,14 +7,18 @@ from functools import partial
 
 import numpy as np
 
+from firth import checks
 from firth.errors import InvalidInput
 from firth.io.files import File
 from firth.io.locations import Location, public_name
 from firth.manifest import Record
 from firth.model import Model
-from trainer.corpus.corpus import Paths
+from trainer.corpus.corpus import Corpus, Paths
+from trainer.corpus.documents import texts_by_id
 from trainer.evaluation import files, tasks
 from trainer.evaluation.files import Form
+from trainer.evaluation.judgements import judgements
+from trainer.evaluation.retrieval import Questions, Retrieval
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,9 @@ def evaluate(
     similarity: Paths = (),
     related: Paths = (),
     classification: tuple[Location, Location] | None = None,
+    search: tuple[Location, Location] | None = None,
+    documents: Corpus | Paths | None = None,
+    id: str | None = None,
     top: int | None = None,
     guess: bool = False,
     encoding: str = "utf-8",
@@ -84,7 +91,8 @@ def evaluate(
             print(score.model, score.score, score.covered)
 
     Several models are scored on the questions that they all cover. `columns` picks the files' columns
-    by name or number, as a list or as "word1,word2,mean".
+    by name or number, as a list or as "word1,word2,mean". `search` is a file of queries and one of
+    judgements; they are about `documents`, whose ids are in the field `id`.
     """
     form = Form.of(encoding, columns)
     if top is not None and top < 1:
@@ -94,8 +102,10 @@ def evaluate(
     tests += [_related(path, form) for path in _each(related)]
     if classification:
         tests.append(_classification(*classification, form))
+    if search or documents or id:
+        tests.append(_search(search, documents, id, form))
     if not tests:
-        raise InvalidInput("Name a file with --analogy, --similarity, --related or --classification.")
+        raise InvalidInput("Name a file with --analogy, --similarity, --related, --classification or --search.")
     compared = [models] if isinstance(models, Model) else models
     return [score for test in tests for score in test.run(compared)]
 
@@ -134,3 +144,17 @@ def _classification(train_path: Location, test_path: Location, form: Form) -> Te
             f"{public_name(train_path)} and {public_name(test_path)} share no label. Write label<TAB>text."
         )
     return Test("classification", test_path, partial(tasks.classification, train=train, test=test))
+
+
+def _search(
+    search: tuple[Location, Location] | None, documents: Corpus | Paths | None, id: str | None, form: Form
+) -> Test:
+    if not (search and documents):
+        raise InvalidInput("To score a model's search, give both --search QUERIES QRELS and --documents CORPUS.")
+    if len(_each(search)) != 2:
+        raise checks.refusal("search", "two files: the queries and the judgements", search)
+    queries_path, judgements_path = search
+    queries = texts_by_id(Corpus(queries_path, encoding=form.encoding))
+    questions = Questions.of(queries, judgements(judgements_path, form))
+    corpus = documents if isinstance(documents, Corpus) else Corpus(documents, encoding=form.encoding)
+    return Test("search", judgements_path, Retrieval(questions, texts_by_id(corpus, id)).attempt)

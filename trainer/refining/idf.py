@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from firth.arrays import Floats, Ints
+from firth.arrays import Floats
+from firth.text.pooling import inverse_frequency
 from trainer.corpus.encoded import EncodedCorpus
 from trainer.corpus.sparse_rows import StoredRows
 
@@ -27,8 +28,3 @@ def of_passages(passages: list[StoredRows], words: int) -> Floats:
     for shard in passages:
         having += np.bincount(shard.columns.load(), minlength=words)
     return inverse_frequency(having, sum(shard.row_count for shard in passages))
-
-
-def inverse_frequency(having: Floats | Ints, documents: int) -> Floats:
-    """log(1 + (N − n + ½) / (n + ½)), for a word in n of N documents."""
-    return np.log1p((documents - having + 0.5) / (having + 0.5)).astype(np.float32)

@@ -1,0 +1,44 @@
+"""Read which documents are relevant to which queries: "qrels", in BEIR's layout or TREC's."""
+
+import re
+
+from firth.io.locations import Location
+from firth.tables import Batch, as_number
+from trainer.evaluation.files import Form
+from trainer.evaluation.sheet import Sheet
+
+Judgements = dict[str, dict[str, float]]
+"""For each query's id, the grade of each judged document's id."""
+
+_NAMES = [r"(query|topic|q)[ _-]?(id|no)?", r"(corpus|doc(ument)?|passage|p)[ _-]?(id|no)?", "score|rel(evance)?|grade"]
+
+
+def judgements(path: Location, form: Form) -> Judgements:
+    """Rows of `query document grade`, or `query iteration document grade`."""
+    sheet = form.sheet(path, 3, "judgements")
+    lines, rows = zip(*sheet.cells(form.places(sheet, _columns), "a query, a document and a grade"), strict=True)
+    batch = Batch(sheet.table, lines, [list(column) for column in zip(*rows, strict=True)])
+    judged: Judgements = {}
+    for query, document, grade in zip(batch.ids(0), batch.ids(1), batch.converted(2, _grade), strict=True):
+        judged.setdefault(query, {})[document] = grade
+    return judged
+
+
+def _columns(sheet: Sheet) -> list[int]:
+    columns = list(enumerate(sheet.table.columns))
+    named = [[at for at, name in columns if re.fullmatch(pattern, name, re.IGNORECASE)] for pattern in _NAMES]
+    if all(len(places) == 1 for places in named):
+        return [place for [place] in named]
+    filled = list(sheet.columns)
+    if len(filled) == 3:
+        return filled
+    if len(filled) == 4 and sheet.variety(filled[1]) <= sheet.variety(filled[2]) and not sheet.is_index(filled[0]):
+        return [filled[0], *filled[2:]]
+    raise sheet.unclear("the query, the document and the grade", [0, 1, 2])
+
+
+def _grade(cell: str) -> float:
+    grade = as_number(cell.replace(",", "."))
+    if grade is None or not abs(grade) < 1e9:
+        raise ValueError(f"the grade {cell[:60]!r} is not a number")
+    return float(grade)
