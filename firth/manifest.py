@@ -38,6 +38,7 @@ class Manifest:
     pooling: str = "sif"
     unicode: str | None = None
     index: Record | None = None
+    fields: dict[str, str] = field(default_factory=dict)
     files: dict[str, Record] = field(default_factory=dict)
 
     @property

@@ -1,6 +1,7 @@
 """`Model`: words, their vectors, and every query that can be asked of them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple, Never
 
@@ -54,6 +55,7 @@ class Model:
         top        search only this many of the most frequent words
         exclude    words to leave out
         only       the only words to consider
+        where      keep words by their fields: {"category": ["tea", "jam"], "price": {"lte": 10}}
 
     `words`, `vectors` and `counts` are read-only, and in one order: the most frequent word first.
     """
@@ -332,7 +334,7 @@ class Model:
         self.idf: Floats | None = None if idf is None else read_only(idf)
         self.tokenizer = tokenizer or Tokenizer.for_imported(table.keys[:10_000])
         if table.keys.plain_i != self.tokenizer.plain_i:
-            table = Table(Vocabulary(table.keys.text, plain_i=self.tokenizer.plain_i), table.matrix, table.index)
+            table = replace(table, keys=Vocabulary(table.keys.text, plain_i=self.tokenizer.plain_i))
         self.table = table
         self.words = table.keys
         self.vectors = table.matrix.vectors

@@ -27,6 +27,11 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def is_parsed(kind: Any) -> bool:
+    """Whether an option's type, optional or not, is a class whose `of` makes it. Its flag is then repeatable text."""
+    return any(hasattr(each, "of") for each in (kind, *get_args(kind)))
+
+
 def cpu_count() -> int:
     """The CPUs that this process may really use, within a container's quota."""
     import joblib
@@ -82,6 +87,8 @@ def _check_for(name: str, kind: Any, setting: Field[Any]) -> Check:
         return partial(_choice, name, get_args(kind))
     if get_origin(kind) is list:
         return partial(_texts if setting.default == () else checks.strings, name)
+    if is_parsed(kind):
+        return kind.of
     if kind in LARGEST:
         return partial(_number, name, kind, setting.metadata.get("least"), setting.metadata.get("most"))
     return partial(checks.switch if kind is bool else _text, name)

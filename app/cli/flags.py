@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from firth.options import Options, flag
+from firth.options import Options, flag, is_parsed
 
 StoreFlag = Annotated[
     str | None, Option("--store", help="A folder or s3:// URL. Default: FIRTH_STORE, else ./artifacts.")
@@ -63,6 +63,7 @@ def _parameter(setting: Field[Any], *, variables: bool) -> inspect.Parameter:
         name += f"/--no-{name.removeprefix('--')}"
     variable = f"FIRTH_{setting.name.upper()}" if variables else None
     option = Option(name, help=setting.metadata["help"], envvar=variable)
-    annotation = Annotated[setting.type, option]  # type: ignore[name-defined]
+    kind = list[str] | None if is_parsed(setting.type) else setting.type
+    annotation = Annotated[kind, option]  # type: ignore[valid-type]
     default = None if setting.default == () else setting.default
     return inspect.Parameter(setting.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)

@@ -54,6 +54,8 @@ def _with_options(names: Iterable[str]) -> Callable[[Schema], Schema]:
 def _field(option: Option[Any]) -> tuple[Any, Any]:
     """An option's type and its description, within the limits of HTTP."""
     kind = Filter | None if option.name in LIST_OPTIONS else option.type
+    if option.name == "where":
+        kind = list[str] | None
     least = option.metadata["least"]
     most = _MOST.get(option.name, option.metadata["most"])
     return kind, Field(

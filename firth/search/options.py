@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, Literal, Protocol, Self
 
 from firth.options import Options, option
+from firth.search.where import Where
 
 Kind = Literal["word", "analogy", "text", "vector", "product"]
 """What a query vector is made of. A "product" is a 3CosMul analogy."""
@@ -13,6 +14,8 @@ Kind = Literal["word", "analogy", "text", "vector", "product"]
 FEW_EXCLUDED = 256
 """Up to this many rows to leave out are fetched and dropped. More are masked."""
 SECONDS_PER_FILTER_KEY = 2e-6
+SECONDS_PER_OPERAND = 30e-6
+SECONDS_PER_MASKED_ROW = 0.4e-9
 
 
 def analogy_kind(positives: int, negatives: int) -> Kind:
@@ -24,6 +27,8 @@ def analogy_kind(positives: int, negatives: int) -> Kind:
 
 class Timed(Protocol):
     """What knows how long its own searches take."""
+
+    def __len__(self) -> int: ...
 
     def seconds(self, kind: Kind, queries: int, k: int, exact: bool, filtered: bool) -> float:
         """Roughly how long one core takes."""
@@ -39,6 +44,7 @@ class SearchOptions(Options):
     top: int | None = option(None, "Search only this many of the most frequent words.", 1, math.inf)
     exclude: list[str] | None = option(None, "Words to leave out. Unknown ones are ignored.")
     only: list[str] | None = option(None, "The only words to consider. Unknown ones are ignored.")
+    where: Where | None = option(None, "Keep results with FIELD=VALUE, or >=, <=, > or <. Repeatable.")
 
     @classmethod
     def of(cls, k: int, options: dict[str, Any]) -> Self:
@@ -62,5 +68,9 @@ class SearchOptions(Options):
     def seconds(self, table: Timed, kind: Kind, queries: int = 1) -> float:
         """Roughly how long one core takes over such a search. For a "product", `queries` counts its terms."""
         keys = len(self.exclude or ()) + len(self.only or ())
-        filtered = self.top is not None or self.only is not None or keys > FEW_EXCLUDED
-        return keys * SECONDS_PER_FILTER_KEY + table.seconds(kind, queries, self.k, self.exact, filtered)
+        filtered = self.top is not None or self.only is not None or keys > FEW_EXCLUDED or bool(self.where)
+        masking = keys * SECONDS_PER_FILTER_KEY
+        if self.where:
+            masking += len(self.where.operands) * SECONDS_PER_OPERAND
+            masking += len(self.where.conditions) * len(table) * SECONDS_PER_MASKED_ROW
+        return masking + table.seconds(kind, queries, self.k, self.exact, filtered)

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from firth.arrays import Floats, Ints, Mask, nonzero
 from firth.search.analogies import best_offsets, best_products
+from firth.search.fields import Value
 from firth.search.hits import Hits
 from firth.search.options import FEW_EXCLUDED, SearchOptions
 from firth.search.table import ANALOGY, Keys, Table
@@ -21,6 +22,34 @@ class Neighbor(NamedTuple):
 
     word: str
     score: float
+
+    @property
+    def fields(self) -> dict[str, Value]:
+        """The word's fields. They are no part of the tuple, which is always `(word, score)`."""
+        return {}
+
+
+class Described(Neighbor):
+    """A result from a table that has fields."""
+
+    _values: dict[str, Value]
+
+    @classmethod
+    def of(cls, neighbor: Neighbor, fields: dict[str, Value]) -> Neighbor:
+        """The result with these fields."""
+        described = cls(*neighbor)
+        described._values = fields
+        return described
+
+    @property
+    def fields(self) -> dict[str, Value]:
+        return self._values
+
+    def _replace(self, **changes: Any) -> Any:
+        return self.of(Neighbor(*self)._replace(**changes), self.fields)
+
+    def __repr__(self) -> str:
+        return f"Neighbor(word={self.word!r}, score={self.score!r}, fields={self.fields!r})"
 
 
 class Searcher:
@@ -38,6 +67,9 @@ class Searcher:
             self._allowed[self._dropped] = False
             self._allowed[options.top if cuts_rows else len(table) :] = False
             self._dropped = []
+        if options.where:
+            kept = table.mask(options.where)
+            self._allowed = kept if self._allowed is None else self._allowed & kept
 
     def one(self, query: Floats, sources: Sources, effort_name: str) -> list[Neighbor]:
         """The neighbours of a unit vector."""
@@ -87,12 +119,15 @@ class Searcher:
     def _neighbors(self, hits: Hits, sources: Sequence[Sources]) -> list[list[Neighbor]]:
         all_rows, all_scores = hits
         floor = self._options.min_score
+        fields = self._table.fields
         lists = []
         for rows, scores, own_rows in zip(all_rows.tolist(), all_scores.tolist(), sources, strict=True):
             kept = dict(zip(rows, scores, strict=True))
             for row in (-1, *own_rows, *self._dropped):
                 kept.pop(row, None)
             found = list(map(Neighbor, self._table.keys.take(list(kept)[: self._options.k]), kept.values()))
+            if fields is not None:
+                found = list(map(Described.of, found, map(fields.row, kept)))
             lists.append(found if floor is None else [each for each in found if each.score >= floor])
         return lists
 

@@ -1,4 +1,4 @@
-"""`Table`: keys, their vectors and an index, and the one search that every query comes down to."""
+"""`Table`: keys, their vectors, an index and fields, and the one search that every query comes down to."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,9 +12,11 @@ from firth.errors import InvalidInput
 from firth.search import cost
 from firth.search.doubt import is_crowded, leads_clearly
 from firth.search.faiss_index import Effort, Index, lowest, threads
+from firth.search.fields import Fields
 from firth.search.hits import SPARE, Hits, in_batches, take_columns
 from firth.search.matrix import BLOCK, Matrix
 from firth.search.options import Kind
+from firth.search.where import Where
 
 # An index has an effort for each band of rows, and for these other queries. The names are a manifest's.
 ANALOGY = "any"
@@ -47,6 +49,11 @@ class Table(Generic[KeysT]):
     keys: KeysT
     matrix: Matrix
     index: Index | None = None
+    fields: Fields | None = None
+
+    def __post_init__(self) -> None:
+        if self.fields is not None and len(self.fields) != len(self):
+            raise InvalidInput(f"{len(self):,} vectors need as many rows of fields, not {len(self.fields):,}.")
 
     @classmethod
     def of(cls, keys: KeysT, vectors: Floats) -> Self:  # type: ignore[misc]
@@ -81,6 +88,13 @@ class Table(Generic[KeysT]):
                 if row < rows.stop and name in self.index.efforts:
                     return name
         return TEXT
+
+    def mask(self, where: Where) -> Mask:
+        """Which rows' fields meet the conditions. The array is read-only."""
+        if self.fields is None:
+            remedy = "Add them with firth annotate, or for documents with firth index --keep"
+            raise InvalidInput(f"There is no field {where.conditions[0].field[:60]!r}, nor any other. {remedy}.")
+        return self.fields.mask(where)
 
     def search(self, queries: Floats, k: int, allowed: Mask | None = None, effort_name: str | None = None) -> Hits:
         """The best k allowed rows for each unit query, with exact cosines. Unless an effort is named, by a scan."""

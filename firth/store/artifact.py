@@ -30,7 +30,7 @@ def prepare(model: Model, dtype: str) -> Model:
     table = model.table
     if model.vectors.dtype != dtype:
         with np.errstate(over="ignore"):  # the table names a vector that does not fit
-            table = Table.of(model.words, model.vectors.astype(dtype))
+            table = replace(Table.of(model.words, model.vectors.astype(dtype)), fields=table.fields)
     calibration = calibrate(table, word_samples(table))
     manifest = replace(
         model.manifest,
@@ -41,6 +41,7 @@ def prepare(model: Model, dtype: str) -> Model:
         pooling=model.pooler.name,
         unicode=unicodedata.unidata_version,
         index=_efforts(calibration) if calibration else None,
+        fields=table.fields.kinds if table.fields else {},
     )
     return model.replace(table=replace(table, index=calibration.calibrated if calibration else None), manifest=manifest)
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from firth.manifest import Manifest
 from firth.model import Model, TrainingState
 from firth.search.faiss_index import Effort, Index
+from firth.search.fields import Fields
 from firth.search.matrix import Matrix
 from firth.search.table import Table
 from firth.text.tokenizer import Tokenizer
@@ -64,6 +65,7 @@ class _Table:
         yield "lengths.npy", model.table.matrix.lengths
         if model.table.index:
             yield "index.faiss", model.table.index.to_bytes()
+        yield from fields_files(model.table.fields)
 
     def load(self, stored: Stored) -> Table[Vocabulary]:
         folder = stored.folder
@@ -71,7 +73,21 @@ class _Table:
         hashes = _mapped(folder / "lookup.npy") if stored.manifest.unicode == unicodedata.unidata_version else None
         plain_i = Tokenizer.of_record(stored.manifest.tokenizer).plain_i
         words = Vocabulary(np.asarray(np.memmap(folder / "words.txt", mode="r")), hashes, plain_i)
-        return Table(words, Matrix(_mapped(folder / "vectors.npy"), _mapped(folder / "lengths.npy")), _index(stored))
+        matrix = Matrix(_mapped(folder / "vectors.npy"), _mapped(folder / "lengths.npy"))
+        return Table(words, matrix, _index(stored), stored_fields(stored))
+
+
+def fields_files(fields: Fields | None) -> Iterator[tuple[str, Content]]:
+    """The files of a table's fields."""
+    if fields is not None:
+        yield from zip(("fields.json", "fields.npy"), fields.packed(), strict=True)
+
+
+def stored_fields(stored: Stored) -> Fields | None:
+    """A table's fields, mapped."""
+    if not stored.has("fields.json"):
+        return None
+    return Fields.unpacked((stored.folder / "fields.json").read_bytes(), _mapped(stored.folder / "fields.npy"))
 
 
 def _index(stored: Stored) -> Index | None:

@@ -1,0 +1,5 @@
+"""Fields: an optional value for each row of a table, under each of some names."""
+
+from firth.search.fields.fields import Fields, Value
+
+__all__ = ["Fields", "Value"]
