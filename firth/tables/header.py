@@ -17,10 +17,10 @@ _NUMBERED = re.compile(r"(\D*?[^\W\d_]\D*?)(\d+|(?<=[ _-])[a-z])")
 def is_header(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether more columns speak for a header than against one."""
     below = [cells for cells in below if cells != row]  # joined files repeat their header
-    columns = [[cell for cell in column if _is_filled(cell)] for column in zip_longest(*below, fillvalue="")]
+    columns = [[cell for cell in column if is_filled(cell)] for column in zip_longest(*below, fillvalue="")]
     pairs = list(zip(row, columns, strict=False))
     counting = _counting(row)
-    judged = [pair for at, pair in enumerate(pairs) if at not in counting and _is_filled(pair[0]) and pair[1]]
+    judged = [pair for at, pair in enumerate(pairs) if at not in counting and is_filled(pair[0]) and pair[1]]
     against = sum(_is_like(name, values) for name, values in judged)
     votes = sum(_is_unlike(name, values) for name, values in judged)
     votes += sum(_is_label(*pairs[at]) for places in series(row) for at in places if at < len(pairs))
@@ -74,7 +74,8 @@ def _has_hints(judged: list[tuple[str, list[str]]], needed: int) -> bool:
     return bool(found) and min(len(kinds), len(places)) >= needed
 
 
-def _is_filled(cell: str) -> bool:
+def is_filled(cell: str) -> bool:
+    """Whether a cell holds more than a mark for a missing value."""
     return bool(cell) and cell not in GAPS and not _NO_VALUE.fullmatch(cell)
 
 
