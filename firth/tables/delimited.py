@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from firth.errors import BadFile
+from firth.errors import BadFile, listed
 from firth.io.archives import plain_suffix
 from firth.io.decoding import decode, line_blocks
 from firth.io.files import File
@@ -40,10 +40,9 @@ class Delimited(Grid):
         split, *rivals = best_splits(lines, hints, final=final, usual=SUFFIXES.get(plain_suffix(file.label), ""))
         if rivals:
             both = " or at ".join(NAMES[each.dialect.separator] for each in (split, *rivals))
-            remedy = f"Say which in a first line such as sep={split.dialect.separator}"
-            raise BadFile(
-                "\n  ".join([f"{file.label} can be split at {both}. {remedy}", *(x[:200] for x in lines[:3])])
-            )
+            remedy = f"Say which in a first line such as 'sep={split.dialect.separator}'"
+            start = listed([repr(line[:80]) for line in lines[:3]])
+            raise BadFile(f"{file.label} can be split at {both}. {remedy}. It starts: {start}")
         shape = find_layout(split.rows, hints)
         return cls(
             file=file,

@@ -134,4 +134,5 @@ def _is_title(row: Row, usual: int, rest: Sequence[Row]) -> bool:
 def _is_set_apart(rows: Sequence[Row], at: int) -> bool:
     """Whether the titles above a row are surely that, though no header follows them."""
     above = rows[at - 1]
-    return _filled(rows[at]) > 1 and (rows[at].line > above.line + 1 or above.cells[0].endswith(":"))
+    has_columns = any(_filled(row) > 1 for row in rows[at:])
+    return has_columns and (rows[at].line > above.line + 1 or above.cells[0].endswith(":"))

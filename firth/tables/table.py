@@ -131,7 +131,7 @@ class TableFile(ABC):
             rows = []
         shown = [self.columns, *rows] if self.has_header else rows
         lines = [" | ".join(" ".join(str(cell)[:40].split()) for cell in cells[:12]) for cells in shown]
-        return "\n  ".join([f" Read as {self.layout}, it starts:", *lines]) if lines else ""
+        return f" Read as {self.layout}, it starts: {' '.join(f'[{line}]' for line in lines)}" if lines else ""
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,13 @@ def _pair(sheet: Sheet) -> list[int]:
     places = list(sheet.columns)
     numbered = [pair for pair in sheet.numbered(2) if set(pair) <= set(sheet.textual) or not sheet.textual]
     short = [at for at in sheet.textual if _words(sheet, at) < 1.5]
-    likely = [sheet.textual, _most_varied(sheet, short), _most_varied(sheet, sheet.textual)]
+    no_ids = [at for at in sheet.textual if not all(re.search(r"\d", cell) for cell in sheet.columns[at])]
+    likely = [
+        sheet.textual,
+        no_ids if len(sheet.textual) == 3 else [],
+        _most_varied(sheet, short),
+        _most_varied(sheet, sheet.textual),
+    ]
     for choice in (*numbered[:1], *likely, places[:2] if len(places) == 3 else []):
         if len(choice) == 2:
             return choice

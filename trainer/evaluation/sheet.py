@@ -12,13 +12,14 @@ from firth.errors import BadFile
 from firth.io.locations import Location
 from firth.tables import Row, TableFile, as_number, is_missing, open_table
 from firth.tables.grid import filled_width
-from firth.tables.header import series
+from firth.tables.header import is_header, series
 from firth.tables.layout import is_remark
-from firth.tables.table import places_of
+from firth.tables.table import SAMPLE_ROWS, places_of
 from firth.tables.values import is_number
 
 log = logging.getLogger("firth")
 
+_MOST_JUDGED = 2000
 _COMMENT = re.compile(r"#(\s|#|$)")
 
 
@@ -37,6 +38,8 @@ class Sheet:
         table = open_table(path, names, encoding=encoding, least=least, spaces=True)
         rows = [_as_text(row) for row in table.rows()]
         rows = [row for row in rows if row.cells and not _COMMENT.match(row.cells[0])]
+        if not table.has_header and _shows_header(rows) and names != rows[0].cells:
+            return cls.read(path, encoding, rows[0].cells, least)
         marks = [row for row in [*table.titles, *rows] if row.cells[0].startswith(":") and is_remark(row.cells)]
         sections = [(row.line, " ".join(row.cells).removeprefix(":").strip()) for row in marks]
         return cls(table, [row for row in rows if not is_remark(row.cells)], sections)
@@ -88,6 +91,14 @@ class Sheet:
         """The error for columns that cannot be told apart."""
         names = ",".join(self.table.name(at) for at in example)
         return self.table.unclear(f"does not show which columns hold {wanted}. Say so, as in --columns {names!r}")
+
+
+def _shows_header(rows: list[Row]) -> bool:
+    """Whether more rows show a header that the first did not, as where labels are many, or sorted."""
+    if len(rows) <= SAMPLE_ROWS or is_remark(rows[0].cells):
+        return False
+    spread = rows[1:SAMPLE_ROWS] + rows[SAMPLE_ROWS :: len(rows) // _MOST_JUDGED + 1]
+    return is_header(rows[0].cells, [row.cells for row in spread])
 
 
 def _as_text(row: Row) -> Row:

@@ -101,7 +101,7 @@ def test_the_reading_is_described():
     table = open_table(write(Path("t.csv"), "Sales\n\nid;item\n1;tea\n2;jam\n"))
     described = "t.csv: text split at semicolons, header in row 3, 1 row of titles left out; column item"
     assert table.describe(table.find(["ITEM"])) == described
-    assert str(table.unclear("is odd")).endswith("it starts:\n  id | item\n  1 | tea\n  2 | jam")
+    assert str(table.unclear("is odd")).endswith("it starts: [id | item] [1 | tea] [2 | jam]")
 
 
 def test_with_tabs_a_quotation_mark_may_be_text():

@@ -48,7 +48,7 @@ def test_a_quotation_mark_does_not_swallow_the_next_rows():
 @pytest.mark.parametrize("separator", [",", ";", "|"])
 @pytest.mark.parametrize("baskets", [BASKETS, SINGLE_FIRST])
 def test_a_basket_a_row_needs_its_option(name, separator, baskets):
-    with pytest.raises(FirthError, match=r"(?s)--baskets.*green tea \| rye bread"):
+    with pytest.raises(FirthError, match=r"--baskets.*green tea \| rye bread"):
         read_file(name, rows(baskets, separator=separator))
     assert read(name, baskets=True) == baskets
 
@@ -58,6 +58,7 @@ def test_a_basket_a_row_needs_its_option(name, separator, baskets):
     [
         ("b.csv", rows(BASKETS, separator=", "), []),
         ("b.csv", rows(BASKETS).replace(" ", "\xa0", 3), []),
+        ("b.csv", "My shop,,\n,,\n" + rows(BASKETS), []),
         ("b.tsv", rows(BASKETS, separator="\t"), []),
         ("b.csv", rows([[*basket, "NA", "NA", "NA"][:4] for basket in BASKETS]), []),
         ("b.csv", "Order,Item 1,Item 2,Item 3,Item 4\n" + rows(BASKETS, "{n},{}"), []),

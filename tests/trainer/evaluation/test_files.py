@@ -74,6 +74,11 @@ def test_labels_are_told_from_texts(starter, header, order):
     assert result(starter, classification=paths) == (1, 4)
 
 
+def test_a_header_above_sorted_labels():
+    rows = [(label, f"{text} {number} times") for label, text in sorted(TRAIN) for number in range(50)]
+    assert files.labelled_texts(saved("t.csv", [("sentiment", "review"), *rows], [1, 0]), Form()) == rows
+
+
 def test_an_extra_column_is_passed_over_or_asked_about(starter):
     questions = ["word1 word2 word3 word4", "france paris italy rome", "car cars dog dogs", "king kings city cities"]
     pairs = [("sweden", "norway"), ("cat", "dog"), ("king", "queen"), ("river", "music")]
@@ -84,7 +89,7 @@ def test_an_extra_column_is_passed_over_or_asked_about(starter):
     assert result(starter, analogy=with_remarks("a.tsv", map(str.split, questions))) == (0.667, 3)
     texts = with_remarks("train.tsv", TRAIN), saved("test.tsv", TEST, delimiter="\t")
     for task, expected in [({"related": with_remarks("r.tsv", pairs)}, (0.75, 4)), ({"classification": texts}, (1, 4))]:
-        with pytest.raises(firth.FirthError, match=r"(?s)--columns '1,2'.*\| Remarks"):
+        with pytest.raises(firth.FirthError, match=r"--columns '1,2'.*\| Remarks"):
             result(starter, **task)
         assert result(starter, **task, columns="1,2") == expected
     with pytest.raises(firth.FirthError, match="names 2 columns, but questions have 4"):
@@ -151,6 +156,7 @@ def test_a_release_names_the_flags_that_work_there():
         "Wort1;Wort2;A;B;Mittel\na;b;8;10;9\na;c;5;6;5,5\nb;c;0;2;1\n",
         "word1,word2,SD (score),AvgScore\na,b,0.5,9\na,c,0.1,5.5\nb,c,2.5,1\n",
         "word1,word2,mean_length,SimAssoc333,SimLex999\na,b,1,0,9\na,c,1.5,1,5.5\nb,c,2.5,1,1\n",
+        "pair,first,second,rating,raters\np1,a,b,9,12\np2,a,c,5.5,11\np3,b,c,1,12\n",
         "w1 w2 sim\na b 9\na c 5.5\nb c 1\n",
     ],
 )
