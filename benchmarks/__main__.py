@@ -4,12 +4,24 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import breadth, faults, files, grouping, queries, reading, scaling, serving, training, updating
+from benchmarks import (
+    breadth,
+    faults,
+    files,
+    grouping,
+    queries,
+    reading,
+    scaling,
+    serving,
+    teaching,
+    training,
+    updating,
+)
 from benchmarks.bench import Bench
 
 CASES = {
     case.__name__.replace("_", "-"): case
-    for module in (training, reading, grouping, queries, files, serving, faults, updating, scaling, breadth)
+    for module in (training, teaching, reading, grouping, queries, files, serving, faults, updating, scaling, breadth)
     for case in module.CASES
 }
 
@@ -22,6 +34,8 @@ parser.add_argument("--data", type=Path, required=True, help="laid out as docs/p
 parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "firth-benchmarks"), help="kept for reuse")
 parser.add_argument("--glove", type=Path, help="the folder of Stanford GloVe's four programs")
 parser.add_argument("--pword2vec", type=Path, help="the pWord2Vec program")
+parser.add_argument("--sentence-transformers", type=Path, metavar="PYTHON", help="a Python that has that package")
+parser.add_argument("--foreign", type=Path, nargs="+", action="append", default=[], help="a text, and its rated pairs")
 parser.add_argument("--no-peers", action="store_true", help="skip the peers that take minutes, while tuning")
 parser.add_argument("--seeds", type=int, default=3, help="how many runs a median is taken over")
 options = parser.parse_args()
