@@ -20,8 +20,11 @@ class Move(NamedTuple):
 
 
 def conjugate_gradients(gram: Gram, targets: Floats, ridge: float, steps: int) -> Iterator[Move]:
-    """The moves from 0 towards the x of (K + ridge) x = targets. A caller sums them for x, or for K x."""
-    residual = targets.copy()
+    """The moves from 0 towards the x of (K + ridge) x = targets. A caller sums them for x, or for K x.
+
+    `targets` is overwritten.
+    """
+    residual = targets
     direction = targets.copy()
     error = _column_dots(residual, residual)
     for _ in range(steps):

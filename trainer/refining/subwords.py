@@ -46,7 +46,7 @@ def own_share(counts: Ints) -> Floats:
 def _ridge_predictions(gram: Gram, targets: Floats, report: Report) -> Floats:
     """K (K + RIDGE)⁻¹ targets, where K is the words' Gram matrix of n-grams."""
     predictions = np.zeros_like(targets)
-    for done, move in enumerate(conjugate_gradients(gram, targets, RIDGE, STEPS), 1):
+    for done, move in enumerate(conjugate_gradients(gram, targets.copy(), RIDGE, STEPS), 1):
         predictions += move.image
         report(Progress("Blending subwords", done, STEPS))
     return predictions

@@ -15,7 +15,7 @@ def test_the_moves_add_up_to_the_solution(ridge):
     targets = padded(40, 5)
     targets[:, :5] = np.random.default_rng(0).normal(size=(40, 5))
     with workspace(2, None) as work:
-        moves = conjugate_gradients(Gram(stored(matrix, work), targets, work), targets, ridge, steps=15)
+        moves = conjugate_gradients(Gram(stored(matrix, work), targets, work), targets.copy(), ridge, steps=15)
         solution, image = sum(np.array([move.step * move.direction, move.image]) for move in moves)
     gram = (matrix.T @ matrix).toarray()
     expected = np.linalg.solve(gram + ridge * np.eye(40), targets)

@@ -43,7 +43,8 @@ def second_opinion(teacher: Floats, own: Floats, counts: Ints, known: Mask) -> O
     predicted -= np.vecdot(own @ inverse, weighted)[:, None] * teacher  # as if fitted without the word itself
 
     doubt = np.ones(len(counts), np.float32)
-    doubt[known] = _doubt(teacher[known], predicted[known])
+    rows = slice(None) if known.all() else known  # a mask would copy both matrices
+    doubt[rows] = _doubt(teacher[rows], predicted[rows])
     return Opinion(directions(own @ _nearly_a_rotation(mapping)), doubt)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from firth.arrays import Floats
+from firth.arrays import Floats, spans
 from trainer.kernels.lanes import padded
 from trainer.methods.svd import Gram
 from trainer.refining.ridge import conjugate_gradients
@@ -15,32 +15,27 @@ from trainer.runtime.workspace import Workspace
 STEPS = 8
 
 
-def fit_to_passages(
-    words: Floats, pooling: sparse.csr_array, passages: Floats, ridge: float, work: Workspace
-) -> Floats:
-    """argmin ‖pooling · X − passages‖² + ridge ‖X − scale · words‖², with the `scale` that fits best.
+def fit_to_passages(words: Floats, pooling: sparse.csr_array, passages: Floats, ridge: float, work: Workspace) -> None:
+    """In place, make `words` the X that minimises ‖scale · pooling · X − passages‖² + ridge · scale² · ‖X − words‖².
 
-    Only the words in the passages can move, so the work does not grow with the rest of the vocabulary.
+    `scale` is the one that fits the words best as they are. Only the words in the passages can move,
+    so the work does not grow with the rest of the vocabulary.
     """
-    targets = stretched(passages - passages.mean(axis=0))
+    errors = stretched(passages - passages.mean(axis=0))
     pooled = pooling @ words
-    scale = np.vdot(pooled, targets) / max(np.vdot(pooled, pooled), 1e-30)
+    scale = float(np.vdot(pooled, errors) / max(np.vdot(pooled, pooled), 1e-30))
     if scale < 1e-3:  # too few passages, or too alike, to say anything
-        return words
+        return
+    errors /= scale
+    errors -= pooled
 
     seen = np.unique(pooling.indices)
-    fitted = words.copy()
-    fitted[seen] += _ridge(pooling[:, seen], targets - scale * pooled, ridge, work) / scale
-    return fitted
-
-
-def _ridge(design: sparse.csr_array, targets: Floats, ridge: float, work: Workspace) -> Floats:
-    dimensions = targets.shape[1]
-    gradient = padded(design.shape[1], dimensions)
-    gradient[:, :dimensions] = design.T @ targets
-    solution = np.zeros_like(gradient)
+    design = pooling[:, seen]
+    dimensions = words.shape[1]
+    gradient = padded(len(seen), dimensions)
+    gradient[:, :dimensions] = design.T @ errors
     moves = conjugate_gradients(Gram(stored(design, work), gradient, work), gradient, ridge, STEPS)
     for done, move in enumerate(moves, 1):
-        solution += move.step * move.direction
+        for block in spans(len(seen), 4096):
+            words[seen[block]] += (move.step * move.direction[block])[:, :dimensions]
         work.report(Progress("Fitting to the teacher", done, STEPS))
-    return solution[:, :dimensions]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from firth.arrays import Floats, lengths, nonzero
+from firth.arrays import Floats, lengths, nonzero, row_blocks
 from firth.manifest import Record
 from trainer.corpus.encoded import EncodedCorpus
 from trainer.corpus.sparse_rows import StoredRows
@@ -18,13 +18,13 @@ from trainer.refining.teacher.doubt import Opinion, second_opinion
 from trainer.refining.teacher.fitting import fit_to_passages
 from trainer.refining.teacher.sample import Sample, pooling, stored
 from trainer.refining.teacher.teacher import Teacher
-from trainer.refining.teacher.trust import can_judge, trust
+from trainer.refining.teacher.trust import can_judge, knows_enough, trust
 from trainer.runtime.workspace import Workspace
 
 log = logging.getLogger("firth")
 
 DOCUMENT_RIDGE = 1.0
-EXCERPT_RIDGE = 4.0
+EXCERPT_RIDGE = 3.0
 """Short documents are what a user will search, so they are fitted closely. Excerpts only serve to teach words."""
 TOPICS = 100
 TOPIC_WEIGHT = 0.5
@@ -65,15 +65,14 @@ class Lesson:
             return Taught(spread(own, dimensions, self._seed), record | {"tokens": 0, "overruled": len(own)})
 
         own = directions(own)
-        opinion = second_opinion(self._words, own, corpus.counts, self._known)
         shown = pooling(sample.shown, idf)
         mass = shown.sum(axis=0)
-        taught = _corrected(self._fitted(sample, shown, mass), opinion)
+        taught = self._fitted(sample, shown, mass)
+        overruled = _correct(taught, second_opinion(self._words, own, corpus.counts, self._known))
         topics = self._topics(pooling(sample.counts, idf))
         vectors = _joined(_Parts(taught, own, topics), mass, trusted, _own_weight(corpus), dimensions)
 
         tokens = int(sample.counts[sample.to_read].sum())
-        overruled = int(np.count_nonzero(opinion.doubt > 0.5))
         message = "Taught by %s, which read %s tokens. The corpus overruled it on %s words."
         log.info(message, self._teacher.name, f"{tokens:,}", f"{overruled:,}")
         return Taught(spread(vectors, dimensions, self._seed), record | {"tokens": tokens, "overruled": overruled})
@@ -81,22 +80,16 @@ class Lesson:
     def _trust(self, own: Floats, sample: Sample) -> float:
         """The teacher's weight, from 0 to 1. Any doubt of it is said aloud."""
         corpus = self._corpus
+        name = self._teacher.name
+        if not knows_enough(self._known):
+            _warn(name, 0, f"it knows only {self._known.sum():,} of the {len(own):,} words")
+            return 0
         trusted = trust(corpus.words, corpus.counts, self._known, self._words, own, sample.counts)
-        if trusted == 1:
-            return trusted
-        if self._known.sum() > 1 and not can_judge(corpus.counts):
-            log.warning(
-                "The corpus is too small to confirm that the teacher %s knows its language. "
-                "If it does not, train without it.",
-                self._teacher.name,
-            )
+        if trusted < 1 and not can_judge(corpus.counts):
+            log.warning("The corpus is too small to confirm that %s knows its language. If not, leave it out.", name)
             return 1
-        log.warning(
-            "The teacher %s %s: the words that it finds related are not related in this corpus. "
-            "Choose one that knows the corpus's language; for product ids, train without one.",
-            self._teacher.name,
-            f"has only {trusted:.0%} of its usual weight" if trusted else "is set aside",
-        )
+        if trusted < 1:
+            _warn(name, trusted, "the words that it finds related are not related in this corpus")
         return trusted
 
     def _fitted(self, sample: Sample, shown: sparse.csr_array, mass: Floats) -> Floats:
@@ -109,7 +102,7 @@ class Lesson:
             known = nonzero(passages)
             if known.any():
                 ridge = DOCUMENT_RIDGE if has_short_documents(self._corpus) else EXCERPT_RIDGE
-                return fit_to_passages(words, shown[sample.to_read[known]], passages[known], ridge, self._work)
+                fit_to_passages(words, shown[sample.to_read[known]], passages[known], ridge, self._work)
         return words
 
     def _topics(self, passages: sparse.csr_array) -> Floats:
@@ -126,20 +119,23 @@ class _Parts:
     topics: Floats
 
 
-def _corrected(fitted: Floats, opinion: Opinion) -> Floats:
-    """Each vector turned towards the corpus's place for it, as far as the teacher is doubted. Lengths stay."""
-    sizes = lengths(fitted)
+def _correct(taught: Floats, opinion: Opinion) -> int:
+    """In place, turn each vector towards the corpus's place for it, as far as the teacher is doubted. Lengths stay.
+
+    Returns the number of words that end nearer to that place.
+    """
+    sizes = lengths(taught)
     sizes[sizes == 0] = np.median(sizes[sizes > 0])
-    doubt = opinion.doubt[:, None]
-    mixed = directions(fitted)
-    mixed *= 1 - doubt
-    mixed += doubt * opinion.places
-    return directions(mixed) * sizes[:, None]
+    for block in row_blocks(taught):
+        doubt = opinion.doubt[block, None]
+        mixed = (1 - doubt) * directions(taught[block]) + doubt * opinion.places[block]
+        taught[block] = directions(mixed) * sizes[block, None]
+    return int(np.count_nonzero(opinion.doubt > 0.5))
 
 
 def _own_weight(corpus: EncodedCorpus) -> float:
-    """A larger corpus deserves a larger say: 0.4 up to a million tokens, and 0.56 at sixteen."""
-    return float(np.clip(0.4 * (corpus.counts.sum() / 1e6) ** 0.12, 0.4, 0.7))
+    """A larger corpus deserves a larger say: 0.4 up to a million tokens, and 0.5 at sixteen."""
+    return float(np.clip(0.4 * (corpus.counts.sum() / 1e6) ** 0.08, 0.4, 0.7))
 
 
 def _joined(parts: _Parts, mass: Floats, trusted: float, own_weight: float, dimensions: int) -> Floats:
@@ -155,3 +151,9 @@ def _joined(parts: _Parts, mass: Floats, trusted: float, own_weight: float, dime
     )
     _, axes = principal_axes(side_by_side)
     return side_by_side @ axes[:, :dimensions]
+
+
+def _warn(teacher: str, trusted: float, cause: str) -> None:
+    fate = f"has only {trusted:.0%} of its usual weight" if trusted else "is set aside"
+    remedy = "Choose one that knows the corpus's language; for product ids, train without one"
+    log.warning("The teacher %s %s: %s. %s.", teacher, fate, cause, remedy)

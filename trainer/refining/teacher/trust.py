@@ -15,6 +15,7 @@ from trainer.refining.teacher.algebra import directions
 
 TESTED_WORDS = 2000
 LEAST_COUNT = 5
+LEAST_KNOWN = 300
 USELESS = 0.2
 SOUND = 0.55
 """Scores, as shares of the corpus's own. An English teacher gets 0.6 to 2 on English, and under 0.35 on Spanish."""
@@ -26,7 +27,7 @@ def trust(
     """From 0 to 1. The teacher gets the benefit of the doubt where there are few words to test."""
     rows = _tested_rows(words, known & (counts >= LEAST_COUNT))
     if len(rows) < 3:
-        return float(known.sum() > 1)
+        return 1
     allowed = ~_spelt_alike([words[row] for row in rows])
     teacher_score = _agreement(_cosines(teacher[rows]), _cosines(own[rows]), allowed)
     corpus_score = _agreement(*_halves(passages[:, rows]), allowed)
@@ -34,6 +35,11 @@ def trust(
     two_standard_errors = 2 / np.sqrt(3 * len(rows))
     shortfall = (corpus_score - teacher_score - two_standard_errors) / max(corpus_score, 0.2)
     return float(np.clip((1 - shortfall - USELESS) / (SOUND - USELESS), 0, 1))
+
+
+def knows_enough(known: Mask) -> bool:
+    """Whether the words that a teacher knows are enough to show where the others belong among them."""
+    return bool(known.sum() >= min(len(known) * 0.8, LEAST_KNOWN))
 
 
 def can_judge(counts: Ints) -> bool:

@@ -111,6 +111,15 @@ def test_a_teacher_with_one_answer_is_set_aside(answer, caplog):
     assert "is set aside" in caplog.text
 
 
+@pytest.mark.parametrize("known", [2, 40, 320])
+def test_words_that_a_model_lacks_keep_their_neighbours(known, caplog):
+    rows = np.random.default_rng(0).permutation(len(WORDS))[:known]
+    model = train(teacher=firth.Model(WORDS[rows].tolist(), teachers.MEANINGS[rows]))
+    topic = {word: row // SIZE for row, word in enumerate(WORDS)}
+    assert all(topic[word] == topic[other] for word, near in model.all_neighbors(k=5) for other, _ in near)
+    assert (f"knows only {known} of the 400 words" in caplog.text) == (known < 300)
+
+
 def test_a_stored_model_teaches_the_words_that_it_has(store):
     store.publish("big", firth.Model(WORDS[2:].tolist(), teachers.MEANINGS[2:]))
     write(Path("corpus.txt"), "\n".join(teachers.lines()))
