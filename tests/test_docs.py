@@ -36,7 +36,7 @@ def test_examples_run(page):
             done = subprocess.run(command, env=env, capture_output=True, text=True)
             assert done.returncode == 0, code + done.stderr
     if page.name == "recipes.md":
-        assert re.search(r"^sweden => sweden, denmark", Path("synonyms.txt").read_text("utf-8"), re.MULTILINE)
+        assert "denmark, sweden" in Path("synonyms.txt").read_text("utf-8").splitlines()
         rows = [line.split("\t") for line in Path("recommendations.tsv").read_text().splitlines()[1:]]
         assert [word.split("-")[0] == other.split("-")[0] for word, other, _ in rows] == [True] * 400
 
