@@ -9,6 +9,7 @@ from firth.search.options import SearchOptions
 
 MAX_K = 1000
 MAX_INPUTS = 2048
+MAX_QUERY = 10_000
 MAX_GUESSES = 32
 MAX_FILTER = 100_000
 MAX_RESULTS = 100_000

@@ -4,15 +4,17 @@
 >>> firth.load("starter").neighbors("sweden", k=1)
 [Neighbor(word='denmark', score=0.9200817)]
 
-`Model` has the queries, `Store` keeps versions, and `read_vectors` and `write_vectors` exchange other tools' files.
+`Model` has the queries about words, and `Collection` searches documents. `Store` keeps versions of both.
+`read_vectors` and `write_vectors` exchange other tools' files.
 """
 
 from typing import TYPE_CHECKING
 
-from firth.errors import FirthError, UnknownModel, UnknownWord
+from firth.errors import FirthError, UnknownDocument, UnknownModel, UnknownWord
 from firth.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from firth.collection import Collection, Hit
     from firth.comparison import diff
     from firth.formats.read import read_vectors
     from firth.formats.write import write_vectors
@@ -21,10 +23,13 @@ if TYPE_CHECKING:
     from firth.store.store import Store, load
 
 __all__ = [
+    "Collection",
     "FirthError",
+    "Hit",
     "Model",
     "Neighbor",
     "Store",
+    "UnknownDocument",
     "UnknownModel",
     "UnknownWord",
     "diff",
@@ -35,6 +40,8 @@ __all__ = [
 __getattr__ = lazy_exports(
     __name__,
     Model="model",
+    Collection="collection",
+    Hit="collection",
     Neighbor="search.searcher",
     Store="store.store",
     load="store.store",

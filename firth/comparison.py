@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from firth.arrays import Floats, unit
+from firth.collection import Artifact, Collection
 from firth.errors import UnknownWord
 from firth.manifest import Record
 from firth.model import Model
@@ -65,9 +66,10 @@ def diff(before: Model, after: Model, words: Sequence[str] = ()) -> Diff:
     )
 
 
-def settings_of(model: Model) -> Record:
-    """All that went into a model, in one flat record."""
-    manifest = model.manifest
+def settings_of(artifact: Artifact) -> Record:
+    """All that went into a model or a collection, in one flat record."""
+    manifest = artifact.manifest
+    model = artifact.model if isinstance(artifact, Collection) else artifact
     tokenizer = asdict(model.tokenizer)
     return {
         "method": manifest.method,

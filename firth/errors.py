@@ -31,6 +31,22 @@ class BadFile(InvalidInput):
     code = "bad_file"
 
 
+class WrongKind(InvalidInput):
+    """A model where a collection is wanted, or the other way round."""
+
+    code = "wrong_kind"
+
+
+class NotAModel(WrongKind, AttributeError):
+    """A collection was asked for something that only a model has."""
+
+
+class UnknownDocument(FirthError, LookupError):
+    """An id that a collection does not have."""
+
+    code = "unknown_document"
+
+
 class UnknownModel(FirthError, LookupError):
     """A model or version that the store does not have."""
 

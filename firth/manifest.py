@@ -6,10 +6,14 @@ from typing import Any, Self
 
 from xxhash import xxh3_64_hexdigest
 
-from firth.errors import DamagedArtifact
+from firth.errors import DamagedArtifact, WrongKind
 
 FORMAT = 2
 Record = dict[str, Any]
+_USES = {
+    "model": "To search documents, make a collection with firth index, and name that",
+    "collection": "It answers firth search and /search",
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Manifest:
     scores: list[Record] = field(default_factory=list)
     credit: str | None = None
     teacher: Record | None = None
+    kind: str = "model"
+    indexed_with: str | None = None
 
     # Publishing fills in the rest.
     name: str | None = None
@@ -33,6 +39,8 @@ class Manifest:
     created: str | None = None
     words: int = 0
     dimensions: int = 0
+    documents: int | None = None
+    passages: int | None = None
     dtype: str = "float32"
     tokenizer: Record = field(default_factory=dict)
     pooling: str = "sif"
@@ -44,7 +52,7 @@ class Manifest:
     @property
     def label(self) -> str:
         """`NAME@N`, for messages."""
-        return f"{self.name}@{self.version}" if self.name else "this model"
+        return f"{self.name}@{self.version}" if self.name else f"this {self.kind}"
 
     @property
     def identity(self) -> tuple[str, int]:
@@ -56,6 +64,12 @@ class Manifest:
     def checksum(self) -> str:
         """Covers every field, and through `files` the whole version."""
         return _checksum(asdict(self))
+
+    def expect(self, kind: str) -> None:
+        """Raise `WrongKind` unless this is of that kind."""
+        if self.kind != kind:
+            subject = self.label if self.name else "This"
+            raise WrongKind(f"{subject} is a {self.kind}, not a {kind}. {_USES[self.kind]}.")
 
     def to_json(self) -> bytes:
         """The content of `manifest.json`."""

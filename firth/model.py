@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, Literal, NamedTuple, Never
+from typing import Any, ClassVar, Literal, NamedTuple, Never
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,6 +59,8 @@ class Model:
 
     `words`, `vectors` and `counts` are read-only, and in one order: the most frequent word first.
     """
+
+    kind: ClassVar[str] = "model"
 
     @explained
     def __init__(

@@ -18,6 +18,7 @@ _HOMES = {
     "Release": "release",
     "align": "updates.alignment",
     "evaluate": "evaluation.run",
+    "index": "indexing.building",
     "train": "pipeline",
     "update": "updates.updating",
     **{method.__name__: "settings" for method in METHODS.values()},
@@ -26,6 +27,7 @@ _HOMES = {
 if TYPE_CHECKING:
     from trainer.corpus.corpus import Corpus as Corpus
     from trainer.evaluation.run import evaluate as evaluate
+    from trainer.indexing.building import index as index
     from trainer.pipeline import train as train
     from trainer.release import Release as Release
     from trainer.runtime.progress import Progress as Progress

@@ -7,6 +7,7 @@ from typing import Any
 
 import firth
 from firth import checks
+from firth.collection import Artifact, Collection
 from firth.errors import BadFile, DamagedArtifact, InvalidInput, UnknownModel
 from firth.io.locations import Location
 from firth.manifest import Record
@@ -33,6 +34,7 @@ class Released(Publication):
     words: int
     dimensions: int
     scores: list[Record]
+    documents: int | None = None
 
 
 class Release:
@@ -78,6 +80,7 @@ class Release:
 
         settings = settings or Word2Vec()
         check_settings(settings)
+        self.store.check_publishable(self.name, Model.kind)
         aligning = Aligning(align_to=align_to, no_align=no_align)
         dimensions = settings.final_dimensions(taught=teacher is not None)
         named = self._named_target(aligning.align_to, dimensions) if aligning.align_to else None
@@ -96,32 +99,35 @@ class Release:
             return _aligned(model, named)
         return _aligned_if_possible(model, live) if live else model
 
-    def publish(self, model: Model) -> Released:
+    def publish(self, model: Artifact) -> Released:
         """Record the model's scores in its manifest, and store it as `Store.publish` does. It is not rotated."""
-        if not isinstance(model, Model):
-            raise checks.refusal("model", "a Model", model)
+        if not isinstance(model, Artifact):
+            raise checks.refusal("model", "a Model or a Collection", model)
         scores = self._scores(model)
         if scores:
             model = model.replace(manifest=replace(model.manifest, scores=scores))
         publication = self.store.publish(self.name, model, self.options.promote, self.options.dtype)
-        return Released(**asdict(publication), words=len(model), dimensions=model.dimensions, scores=scores)
+        words, documents = (len(model.model), len(model)) if isinstance(model, Collection) else (len(model), None)
+        return Released(
+            **asdict(publication), words=words, dimensions=model.dimensions, scores=scores, documents=documents
+        )
 
     def _named_target(self, reference: str, dimensions: int) -> Model:
-        target = firth.load(reference, self._location)
+        target = firth.load(reference, self._location, Model)
         if target.dimensions != dimensions:
             raise InvalidInput(f"--align-to {reference} has {target.dimensions} dimensions, not {dimensions}.")
         return target
 
     def _live_version(self) -> Model | None:
         try:
-            return self.store.load(self.name)
+            return self.store.load(self.name, Model)
         except UnknownModel:
             return None
         except DamagedArtifact as error:
             log.info("Not aligned: %s", error)
             return None
 
-    def _scores(self, model: Model) -> list[Record]:
+    def _scores(self, model: Artifact) -> list[Record]:
         scores = [score for test in self._tests for score in test.run([model])]
         for score in scores:
             value = "no score" if score.score is None else f"{score.score:.4f}"

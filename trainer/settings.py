@@ -213,6 +213,16 @@ class Update(RunSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Indexing(Options):
+    """How documents become a collection."""
+
+    id: str | None = option(None, "The field that holds each document's id. Default: its file and line.")
+    keep: list[str] = option((), "A field to store, serve and filter by. Repeatable.")
+    passage: int = option(256, "Cut longer documents into passages of at most this many words.", 8, 1_000_000)
+    threads: int | None = option(None, "Default: every CPU.", 1, 1024)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Publishing(Options):
     """How to store a new version."""
 

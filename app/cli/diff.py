@@ -27,8 +27,8 @@ def diff(
     json: JsonFlag = False,
 ) -> None:
     """What changed between two models or versions."""
-    old = firth.load(before, store)
-    new = firth.load(after, store)
+    old = firth.load(before, store, firth.Model)
+    new = firth.load(after, store, firth.Model)
     found = firth.diff(old, new, word or ())
     if json:
         print_json(asdict(found))

@@ -27,7 +27,9 @@ def export(
     json: JsonFlag = False,
 ) -> None:
     """Write a model's vectors for gensim, spaCy, TensorBoard or pgvector."""
-    written = firth.write_vectors(firth.load(model, store), file, format, overwrite=force, verbatim=verbatim)
+    written = firth.write_vectors(
+        firth.load(model, store, firth.Model), file, format, overwrite=force, verbatim=verbatim
+    )
     paths = [str(path) for path in written]
     if json:
         print_json({"files": paths})

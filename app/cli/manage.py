@@ -92,7 +92,10 @@ def _print_card(card: "Card") -> None:
 
 
 def _cells(version: "Version") -> list[object]:
-    return [version.get(column) for column in _COLUMNS]
+    shown: dict[str, object] = {**version}
+    if version["documents"]:
+        shown["method"] = f"collection of {version['documents']:,}"
+    return [shown[column] for column in _COLUMNS]
 
 
 @commands.command()

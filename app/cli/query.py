@@ -43,7 +43,7 @@ def neighbors(
 
     if all == (word is not None):
         raise InvalidInput("Give either a word or --all.")
-    loaded = firth.load(model, store)
+    loaded = firth.load(model, store, firth.Model)
     if word is None:
         _print_all_neighbors(loaded, options, json=json, verbatim=verbatim)
     else:
@@ -68,7 +68,7 @@ def analogy(
     """A is to B as C is to what?"""
     from app.payloads import words as payloads
 
-    loaded = firth.load(model, store)
+    loaded = firth.load(model, store, firth.Model)
     found = loaded.analogy(a, b, c, method=method, guess=guess, **options.keywords())
     words = [word for word in (a, b, c) if word]
     _print_ranking(payloads.ranking(loaded, words, found, guess=guess), json=json)
@@ -81,7 +81,7 @@ def similarity(
     """The cosine of two words."""
     from app.payloads import words as payloads
 
-    answer = payloads.similarity(firth.load(model, store), a, b, guess=guess)
+    answer = payloads.similarity(firth.load(model, store, firth.Model), a, b, guess=guess)
     if json:
         print_json(answer)
     else:

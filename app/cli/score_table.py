@@ -4,23 +4,21 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from app.cli.output import print_table
+from firth.collection import Artifact
 from firth.comparison import differences, settings_of
-from firth.model import Model
 from trainer.evaluation.run import Score
 
 _NAMES = {
     "overall": "counting uncovered as wrong",
     "macro_f1": "macro-F1",
     "majority": "majority baseline",
-    "map": "MAP",
-    "recall_at_100": "recall@100",
-    "bm25_ndcg_at_10": "plain BM25: nDCG@10",
-    "bm25_map": "plain BM25: MAP",
-    "bm25_recall_at_100": "plain BM25: recall@100",
 }
+_MEASURES = {"ndcg_at_10": "nDCG@10", "map": "MAP", "recall_at_100": "recall@100"}
+_SEARCHES = {"bm25": "plain BM25", "vector": "vector mode", "lexical": "lexical mode"}
+_NAMES |= _MEASURES | {f"{way}_{key}": f"{_SEARCHES[way]}: {_MEASURES[key]}" for way in _SEARCHES for key in _MEASURES}
 
 
-def print_scores(models: Sequence[Model], scores: Sequence[Score]) -> None:
+def print_scores(models: Sequence[Artifact], scores: Sequence[Score]) -> None:
     """Print the scores, which come test by test with one for each model, and the settings that differ."""
     rows: list[list[Any]] = []
     for start in range(0, len(scores), len(models)):
@@ -30,7 +28,7 @@ def print_scores(models: Sequence[Model], scores: Sequence[Score]) -> None:
     print_table(["", "covered", *labels], rows)
 
 
-def _settings_rows(models: Sequence[Model]) -> Iterator[list[Any]]:
+def _settings_rows(models: Sequence[Artifact]) -> Iterator[list[Any]]:
     settings = differences([settings_of(model) for model in models])
     if settings:
         yield ["settings that differ", "", *[""] * len(models)]
@@ -45,8 +43,8 @@ def _test_rows(scores: Sequence[Score]) -> Iterator[list[Any]]:
     yield [f"{title}: {first.file}", covered, *(score.score for score in scores)]
     if len(scores) > 1:
         yield ["  own coverage", "", *(score.own_covered for score in scores)]
-    for name in first.details:
-        yield [f"  {_NAMES.get(name, name)}", "", *(score.details[name] for score in scores)]
+    for name in dict.fromkeys(name for score in scores for name in score.details):
+        yield [f"  {_NAMES.get(name, name)}", "", *(score.details.get(name) for score in scores)]
     for at, section in enumerate(first.sections):
         covered = f"{section['covered']:,} of {section['total']:,}"
         yield [f"    {section['name']}", covered, *(score.sections[at]["score"] for score in scores)]

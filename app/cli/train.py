@@ -1,4 +1,4 @@
-"""The commands that publish a version: `train`, `update`, `import` and `publish`."""
+"""The commands that publish a version: `train`, `update`, `index`, `import` and `publish`."""
 
 import time
 from contextlib import suppress
@@ -16,10 +16,14 @@ from app.cli.progress_bar import progress_display
 from app.cli.terminal import note
 from firth.errors import FirthError
 from firth.options import Options, option
-from trainer.settings import METHODS, Aligning, Method, Publishing, Reading, Teaching, Update
+from trainer.settings import METHODS, Aligning, Indexing, Method, Publishing, Reading, Teaching, Update
 
 HELD_BACK = 3
 """The exit code when a version is stored but looks like a mistake."""
+NOT_FOR_DOCUMENTS = (
+    *("tokenizer", "token_pattern", "keep_case", "baskets", "group_by", "order_by"),
+    *("evaluate", "evaluate_encoding", "evaluate_columns"),
+)
 commands = typer.Typer()
 methods = typer.Typer(help="Train a model and publish it.", no_args_is_help=True)
 commands.add_typer(methods, name="train")
@@ -78,12 +82,36 @@ def update(
 ) -> None:
     """Add text to a model, and publish the result as its next version."""
     text = trainer.Corpus(corpus, **asdict(reading))
-    parent = firth.load(name, store)
+    parent = firth.load(name, store, firth.Model)
     started = time.monotonic()
     release = trainer.Release(str(parent.name), store, **asdict(publishing))
     with progress_display() as show:
         child = trainer.update(parent, text, progress=show, **asdict(settings))
     _publish(release, child, started, json=json)
+
+
+@commands.command()
+@with_settings(without=NOT_FOR_DOCUMENTS)
+def index(
+    corpus: CorpusArgument,
+    *,
+    name: Annotated[str, Option("--name", help="The collection to publish a version of.")],
+    model: Annotated[str | None, Option("--model", help="The model to embed with. Default: the default one.")] = None,
+    settings: Indexing,
+    reading: Reading,
+    publishing: Publishing,
+    store: StoreFlag = None,
+    json: JsonFlag = False,
+) -> None:
+    """Make documents searchable, and publish them as a collection."""
+    documents = trainer.Corpus(corpus, **asdict(reading))
+    started = time.monotonic()
+    release = trainer.Release(name, store, **asdict(publishing))
+    release.store.check_publishable(name, firth.Collection.kind)
+    embedder = firth.load(model, store, firth.Model)
+    with progress_display() as show:
+        collection = trainer.index(documents, embedder, progress=show, **asdict(settings))
+    _publish(release, collection, started, json=json)
 
 
 @commands.command("import")
@@ -124,17 +152,21 @@ def publish(
     _publish(release, loaded, started, json=json)
 
 
-def _publish(release: "trainer.Release", model: "firth.Model", started: float, *, json: bool) -> None:
+def _publish(
+    release: "trainer.Release", model: "firth.Model | firth.Collection", started: float, *, json: bool
+) -> None:
     """Publish the model, and say what became of it."""
     released = release.publish(model)
     if json:
         print_json(asdict(released))
     else:
         size = f"{released.words:,} words × {released.dimensions}"
+        if released.documents:
+            size = f"{released.documents:,} documents"
         seconds = time.monotonic() - started
         state = "live" if released.live else "not live"
         print(f"Published {released} ({size}) in {seconds:.1f} s. It is {state}.")
-    if released.live:
+    if released.live and not released.documents:
         _note_other_default(release.store, release.name)
     if released.held_back:
         note(f"If that is what you meant, run: firth promote {released}")

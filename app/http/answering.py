@@ -27,23 +27,31 @@ async def respond(
     words: Sequence[str] = (),
 ) -> Json[Payload]:
     """Give `answer` one version of the model. `estimate` leaves out reading the request, and guessing its `words`."""
-    dispatcher = dispatcher_of(request)
-    model = await dispatcher.model(query.model)
+    model = await dispatcher_of(request).model(query.model)
     guess = isinstance(query, WordQuery) and query.guess
 
     seconds, reply_bytes = estimate(model)
-    seconds += SECONDS_PER_BODY_BYTE * len(request.scope["body"])
     if guess:
-        unknown = _count_unknown(model, words) if seconds <= INSTANT else len(words)
+        is_small = seconds + _seconds_to_read(request) <= INSTANT
+        unknown = _count_unknown(model, words) if is_small else len(words)
         seconds += seconds_to_guess(model, min(unknown, MAX_GUESSES))
-    request.scope["reservation"].grow(reply_bytes)
 
-    def work() -> Json[Payload]:
+    def work() -> Payload:
         if guess:
             _check_guesses(model, words)
-        return Json(answer(model))
+        return answer(model)
 
-    return await dispatcher.run(work, seconds)
+    return await run(request, work, Estimate(seconds, reply_bytes))
+
+
+async def run(request: Request, work: Callable[[], Payload], estimate: Estimate) -> Json[Payload]:
+    """Admit the work, and run it. `estimate` leaves out reading the request."""
+    request.scope["reservation"].grow(estimate.reply_bytes)
+    return await dispatcher_of(request).run(lambda: Json(work()), estimate.seconds + _seconds_to_read(request))
+
+
+def _seconds_to_read(request: Request) -> float:
+    return SECONDS_PER_BODY_BYTE * len(request.scope["body"])
 
 
 def _count_unknown(model: Model, words: Sequence[str]) -> int:

@@ -10,9 +10,24 @@ from starlette.exceptions import HTTPException
 from app.http.answering import dispatcher_of
 from app.http.responses import error_response
 from app.payloads.status import Problem, problem_of
-from firth.errors import DamagedArtifact, FirthError, InvalidInput, Unavailable, UnknownModel, UnknownWord
+from firth.errors import (
+    DamagedArtifact,
+    FirthError,
+    InvalidInput,
+    Unavailable,
+    UnknownDocument,
+    UnknownModel,
+    UnknownWord,
+)
 
-STATUS = {InvalidInput: 422, UnknownWord: 404, UnknownModel: 404, Unavailable: 503, DamagedArtifact: 503}
+STATUS = {
+    InvalidInput: 422,
+    UnknownWord: 404,
+    UnknownDocument: 404,
+    UnknownModel: 404,
+    Unavailable: 503,
+    DamagedArtifact: 503,
+}
 
 
 async def _firth_error(request: Request, error: FirthError) -> Response:

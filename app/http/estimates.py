@@ -1,9 +1,10 @@
 """Rough costs of the parts of a request, on one core. They decide where it runs, and whether it is let in."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from firth import Model
-from firth.search.options import Kind, SearchOptions
+from firth import Collection, Model
+from firth.search.options import DocumentOptions, Kind, SearchOptions
 from firth.text.spelling import SEARCHED
 
 SECONDS_PER_BODY_BYTE = 3e-7
@@ -26,6 +27,14 @@ def for_search(model: Model, options: SearchOptions, kind: Kind, queries: int = 
     """Searches and their results. A "product" is one search, and `queries` counts its terms."""
     searches = 1 if kind == "product" else queries
     return for_rows(searches * options.k, options.seconds(model.table, kind, queries))
+
+
+def for_documents(collection: Collection, options: DocumentOptions, texts: Sequence[str | None]) -> Estimate:
+    """Searches for texts, where None is one for more like a document."""
+    seconds = options.seconds_to_mask(len(collection.table)) + sum(collection.seconds(text, options) for text in texts)
+    fields_bytes = collection.manifest.files.get("fields.npy", {}).get("size", 0) // len(collection)
+    rows = len(texts) * min(options.k, len(collection))
+    return Estimate(seconds + rows * (3e-6 + 2e-9 * fields_bytes), rows * (80 + fields_bytes))
 
 
 def for_vectors(model: Model, count: int) -> Estimate:

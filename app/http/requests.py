@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from app.settings import LIST_OPTIONS, MAX_FILTER, MAX_INPUTS, MAX_K
-from firth.search.options import SearchOptions
+from firth.search.options import DocumentOptions, RankingOptions, SearchOptions
 from firth.text.tokenizer import MAX_WORD
 
 Word = Annotated[str, Field(min_length=1, max_length=MAX_WORD)]
@@ -20,8 +20,9 @@ BATCH = Field(max_length=MAX_INPUTS, fail_fast=True)
 """The limit on a list of inputs."""
 
 Schema = TypeVar("Schema", bound=type[BaseModel])
+Chosen = TypeVar("Chosen", bound=RankingOptions)
 
-_OPTIONS = {option.name: option for option in fields(SearchOptions)}
+_OPTIONS = {option.name: option for option in (*fields(SearchOptions), *fields(DocumentOptions))}
 _MOST = {"k": MAX_K}
 """Where a request may ask for less than a Python caller."""
 
@@ -66,14 +67,24 @@ def _field(option: Option[Any]) -> tuple[Any, Any]:
     )
 
 
-@_with_options(name for name in _OPTIONS if name not in LIST_OPTIONS)
+def with_document_options(*, in_body: bool) -> Callable[[Schema], Schema]:
+    """Give a request class the options of a search among documents."""
+    return _with_options(option.name for option in fields(DocumentOptions))
+
+
+def given_options(request: BaseModel, kind: type[Chosen]) -> Chosen:
+    """The search options that a request gave."""
+    given = request.model_fields_set.intersection(_OPTIONS)
+    return kind(**{name: getattr(request, name) for name in given})
+
+
+@_with_options(option.name for option in fields(SearchOptions) if option.name not in LIST_OPTIONS)
 class Search(WordQuery):
     """A request with the search options that fit in a query string."""
 
     def options(self) -> SearchOptions:
         """The search options that the request gave."""
-        given = self.model_fields_set.intersection(_OPTIONS)
-        return SearchOptions(**{name: getattr(self, name) for name in given})
+        return given_options(self, SearchOptions)
 
 
 @_with_options(LIST_OPTIONS)

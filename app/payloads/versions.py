@@ -12,8 +12,10 @@ class Version(TypedDict):
 
     name: str
     version: int
+    kind: str
     method: str
     words: int
+    documents: int | None
     dimensions: int
     created: str
     parent: str | None
@@ -41,6 +43,8 @@ class Card(Version):
     corpus: Record
     teacher: Record | None
     pooling: str
+    passages: int | None
+    indexed_with: str | None
     update: Record | None
     alignment: Record | None
     loss: list[float]
@@ -67,6 +71,8 @@ def card(manifest: Manifest, versions: Iterable[Manifest], live: int | None) -> 
         "corpus": manifest.corpus,
         "teacher": manifest.teacher,
         "pooling": manifest.pooling,
+        "passages": manifest.passages,
+        "indexed_with": manifest.indexed_with,
         "update": manifest.update,
         "alignment": manifest.alignment,
         "loss": manifest.loss,
@@ -83,8 +89,10 @@ def _brief(manifest: Manifest) -> Version:
     return {
         "name": name,
         "version": version,
+        "kind": manifest.kind,
         "method": manifest.method,
         "words": manifest.words,
+        "documents": manifest.documents,
         "dimensions": manifest.dimensions,
         "created": str(manifest.created),
         "parent": manifest.parent,

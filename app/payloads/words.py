@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from app.payloads.openapi import Documented, WrittenAs
 from firth import Model, Neighbor
 from firth.arrays import Floats
+from firth.collection import Artifact
 
 Encoding = Literal["float", "base64"]
 Numbers = Annotated[Floats, WrittenAs(list[float])]
@@ -39,7 +40,8 @@ class BatchSpellings(Spellings):
     unknown: list[str]
 
 
-def _source(model: Model) -> Source:
+def source(model: Artifact) -> Source:
+    """The version that answers."""
     name, version = model.manifest.identity
     return {"model": name, "version": version}
 
@@ -88,12 +90,12 @@ class Rankings(Source, BatchSpellings):
 
 def ranking(model: Model, words: Sequence[str], found: Sequence[Neighbor], *, guess: bool) -> Ranking:
     """What one search from `words` found."""
-    return {**_source(model), "results": _scored(found), **_spellings(model, words, guess)}
+    return {**source(model), "results": _scored(found), **_spellings(model, words, guess)}
 
 
 def neighbors(model: Model, word: str, found: Sequence[Neighbor], *, guess: bool) -> WordRanking:
     """What a search from one word found."""
-    return {**_source(model), "word": word, "results": _scored(found), **_spellings(model, [word], guess)}
+    return {**source(model), "word": word, "results": _scored(found), **_spellings(model, [word], guess)}
 
 
 def rankings(
@@ -101,13 +103,13 @@ def rankings(
 ) -> Rankings:
     """What a batch of searches found. One of texts or vectors has no `words`."""
     items: list[Results | None] = [None if near is None else {"results": _scored(near)} for near in found]
-    return {**_source(model), "items": items, **_batch_spellings(model, words, guess)}
+    return {**source(model), "items": items, **_batch_spellings(model, words, guess)}
 
 
 def odd_one_out(model: Model, words: Sequence[str], *, guess: bool) -> WordRanking:
     """The word that fits least, and all of them, the oddest first."""
     ranked = model.odd_one_out(words, guess=guess)
-    return {**_source(model), "word": ranked[0].word, "results": _scored(ranked), **_spellings(model, words, guess)}
+    return {**source(model), "word": ranked[0].word, "results": _scored(ranked), **_spellings(model, words, guess)}
 
 
 def _scored(found: Sequence[Neighbor]) -> list[Scored]:
@@ -134,14 +136,14 @@ class Similarities(Source, BatchSpellings):
 def similarity(model: Model, a: str, b: str, *, guess: bool) -> Similarity:
     """Compare two words."""
     score = model.similarity(a, b, guess=guess)
-    return {**_source(model), "a": a, "b": b, "score": score, **_spellings(model, [a, b], guess)}
+    return {**source(model), "a": a, "b": b, "score": score, **_spellings(model, [a, b], guess)}
 
 
 def similarities(model: Model, pairs: Sequence[tuple[str, str]], *, guess: bool) -> Similarities:
     """Compare the words of each pair."""
     words = [word for pair in pairs for word in pair]
     scores = model.similarities(pairs, guess=guess)
-    return {**_source(model), "scores": scores, **_batch_spellings(model, words, guess)}
+    return {**source(model), "scores": scores, **_batch_spellings(model, words, guess)}
 
 
 # Vectors
@@ -163,14 +165,14 @@ class Vectors(Source, BatchSpellings):
 def vector(model: Model, word: str, *, unit: bool, guess: bool) -> Vector:
     """Look up one word."""
     found = model.vector(word, unit=unit, guess=guess)
-    return {**_source(model), "word": word, "vector": found, **_spellings(model, [word], guess)}
+    return {**source(model), "word": word, "vector": found, **_spellings(model, [word], guess)}
 
 
 def vectors(model: Model, words: Sequence[str], encoding: Encoding, *, unit: bool, guess: bool) -> Vectors:
     """Look up each word."""
     found = model.vectors_of(words, unit=unit, guess=guess)
     rows = [None if row is None else encoded(row, encoding) for row in found]
-    return {**_source(model), "vectors": rows, **_batch_spellings(model, words, guess)}
+    return {**source(model), "vectors": rows, **_batch_spellings(model, words, guess)}
 
 
 def encoded(values: Floats, encoding: Encoding) -> Floats | str:
@@ -201,7 +203,7 @@ def projection(model: Model, words: Sequence[str], *, guess: bool) -> Projection
     """Lay the words out on a plane."""
     places = model.project(words, guess=guess).tolist()
     points = [Point(word=word, x=x, y=y) for word, (x, y) in zip(words, places, strict=True)]
-    return {**_source(model), "points": points, **_spellings(model, words, guess)}
+    return {**source(model), "points": points, **_spellings(model, words, guess)}
 
 
 # The vocabulary
@@ -229,4 +231,4 @@ def vocabulary(model: Model, prefix: str, *, offset: int, limit: int) -> Vocabul
     words = model.words.take(page.tolist())
     counts = [None] * len(page) if model.counts is None else model.counts[page].tolist()
     counted: list[Counted] = [{"word": word, "count": count} for word, count in zip(words, counts, strict=True)]
-    return {**_source(model), "words": counted, "total": len(rows), "resolved": {}, "guessed": []}
+    return {**source(model), "words": counted, "total": len(rows), "resolved": {}, "guessed": []}

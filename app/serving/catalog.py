@@ -11,7 +11,8 @@ from app.serving.loader import Loader
 from app.serving.pinned import Pinned
 from app.serving.snapshot import Snapshot, SnapshotReader, announce_changes
 from app.settings import Settings
-from firth import Model, Store
+from firth import Store
+from firth.collection import Artifact
 from firth.errors import DamagedArtifact, FirthError, InvalidInput, Unavailable, UnknownModel, listed
 from firth.io.folder import open_folder
 from firth.manifest import Manifest
@@ -55,7 +56,7 @@ class Catalog:
 
     # For requests
 
-    def held(self, reference: str | None) -> Model | None:
+    def held(self, reference: str | None) -> Artifact | None:
         """The model, or None if it is a pinned version that `load_pinned` must fetch."""
         now = self.now
         model = now.models.get(reference or now.default or "")
@@ -79,7 +80,7 @@ class Catalog:
         if not (self._was_ready and self.now.models):
             raise self._not_ready()
 
-    def load_pinned(self, reference: str) -> Model:
+    def load_pinned(self, reference: str) -> Artifact:
         """Fetch a version that is not live. This waits on the store."""
         source = self.store.source_of(reference)
         manifest = source.manifest(reference)
@@ -153,7 +154,7 @@ class Catalog:
                     self._pinned.remove(model)
                     self._outdate_answers()
 
-    def _stored(self, layout: Layout, model: Model) -> Manifest | None:
+    def _stored(self, layout: Layout, model: Artifact) -> Manifest | None:
         """What the store now has under a model's name and number. The starter has a store of its own."""
         stored = layout.manifest_of(*model.manifest.identity)
         if stored:
@@ -161,7 +162,7 @@ class Catalog:
         source = self.store.source_of(model.manifest.label)
         return None if source is self.store else source.manifest(model.manifest.label)
 
-    def _pin(self, model: Model) -> None:
+    def _pin(self, model: Artifact) -> None:
         if self._pinned.add(model):  # what it pushed out is no longer checked, so its answers must go
             self._outdate_answers()
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from app.serving.admission import Overloaded, Queue, Result
 from app.serving.batcher import Batcher
@@ -11,7 +12,8 @@ from app.serving.catalog import Catalog
 from app.serving.histories import Histories
 from app.serving.store_reads import StoreReads
 from app.settings import Settings
-from firth import Model
+from firth import Collection, Model
+from firth.collection import Artifact
 from firth.errors import SUGGESTED_WORDS, Unavailable, UnknownWord
 from firth.manifest import Manifest
 
@@ -38,7 +40,19 @@ class Dispatcher:
         self.histories = Histories(self.catalog, self._store_reads)
 
     async def model(self, reference: str | None) -> Model:
-        """The version that a request names. Only one that is not loaded waits on the store."""
+        """The model that a request names."""
+        artifact = await self._artifact(reference)
+        artifact.manifest.expect(Model.kind)
+        return cast(Model, artifact)
+
+    async def collection(self, reference: str | None) -> Collection:
+        """The collection that a request names."""
+        artifact = await self._artifact(reference)
+        artifact.manifest.expect(Collection.kind)
+        return cast(Collection, artifact)
+
+    async def _artifact(self, reference: str | None) -> Artifact:
+        """Only a version that is not loaded waits on the store."""
         held = self.catalog.held(reference)
         if held:
             return held

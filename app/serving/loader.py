@@ -5,9 +5,9 @@ from threading import Lock
 from cachetools import TTLCache
 
 from app.serving import metrics
+from firth.collection import Artifact, Collection
 from firth.errors import DamagedArtifact, FirthError
 from firth.manifest import Manifest
-from firth.model import Model
 from firth.store.store import Store
 
 RETRY_SECONDS = 10
@@ -20,20 +20,27 @@ class Loader:
         self._damage: TTLCache[str, str] = TTLCache(maxsize=1000, ttl=RETRY_SECONDS)
         self._lock = Lock()
 
-    def load(self, store: Store, manifest: Manifest) -> Model:
+    def load(self, store: Store, manifest: Manifest) -> Artifact:
         """The version, verified, and with the tables built that its first queries would wait for."""
         with self._lock:
             damage = self._damage.get(manifest.checksum)
         if damage:
             raise DamagedArtifact(damage)
         try:
-            model = store.load(manifest.label)
+            model: Artifact = store.load(manifest.label)
         except FirthError as failure:
             metrics.LOAD_FAILURES.labels(manifest.name).inc()
             if isinstance(failure, DamagedArtifact):
                 with self._lock:
                     self._damage[manifest.checksum] = str(failure)
             raise
-        model.neighbors_of(model.words[:1])
-        model.embed([""])
+        _warm(model)
         return model
+
+
+def _warm(artifact: Artifact) -> None:
+    if isinstance(artifact, Collection):
+        artifact.search(artifact.model.words[0] + " " + artifact.terms[0])
+    else:
+        artifact.neighbors_of(artifact.words[:1])
+        artifact.embed([""])

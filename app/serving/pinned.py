@@ -4,8 +4,8 @@ from threading import Lock
 
 from cachetools import Cache, LRUCache
 
+from firth.collection import Artifact
 from firth.manifest import Manifest
-from firth.model import Model
 from firth.store.artifact import serving_files
 
 MOST_VERSIONS = 32
@@ -17,24 +17,24 @@ class Pinned:
 
     def __init__(self, megabytes: int) -> None:
         self._limit = megabytes * 1_000_000
-        self._models: LRUCache[str, Model] = LRUCache(self._limit, lambda model: self._size(model.manifest))
+        self._models: LRUCache[str, Artifact] = LRUCache(self._limit, lambda model: self._size(model.manifest))
         self._lock = Lock()
 
     def could_hold(self, manifest: Manifest) -> bool:
         """Whether a version fits, once all others have made way."""
         return self._size(manifest) <= self._limit
 
-    def get(self, label: str) -> Model | None:
+    def get(self, label: str) -> Artifact | None:
         """The version `NAME@N`, if it is held."""
         with self._lock:
             return self._models.get(label)
 
-    def models(self) -> list[Model]:
+    def models(self) -> list[Artifact]:
         """Every version that is held, without counting that as a use."""
         with self._lock:
             return [Cache.__getitem__(self._models, label) for label in self._models]
 
-    def add(self, model: Model) -> bool:
+    def add(self, model: Artifact) -> bool:
         """Hold a version if it fits, and say whether that, or any other, had to go."""
         with self._lock:
             expected = len(self._models) + 1
@@ -42,7 +42,7 @@ class Pinned:
                 self._models[model.manifest.label] = model
             return len(self._models) < expected
 
-    def remove(self, model: Model) -> None:
+    def remove(self, model: Artifact) -> None:
         """Let go of a version."""
         with self._lock:
             self._models.pop(model.manifest.label, None)

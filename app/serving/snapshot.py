@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from app.serving import metrics
 from app.serving.loader import Loader
 from app.serving.pinned import Pinned
-from firth import Model, Store
+from firth import Store
+from firth.collection import Artifact
 from firth.errors import FirthError, Unavailable
 from firth.manifest import Manifest
 from firth.store.layout import DEFAULT, Layout
@@ -18,7 +19,7 @@ log = logging.getLogger("firth")
 class Snapshot:
     """Replaced whole, never changed, so that a request sees one consistent set of versions."""
 
-    models: dict[str, Model] = field(default_factory=dict)
+    models: dict[str, Artifact] = field(default_factory=dict)
     default: str | None = None
     problems: dict[str, FirthError] = field(default_factory=dict)
     """Why a name's live version is not the one being served."""
@@ -40,25 +41,27 @@ class SnapshotReader:
         if not entries and self._store_has_served:
             raise Unavailable(f"The store {self._store} is empty or has gone away.")
         names = [entry for entry in entries if entry != DEFAULT]
-        models, problems = self._live_versions(layout, names, {} if before.is_starter else before.models)
+        starter = {name: model for name, model in before.models.items() if before.is_starter and name == before.default}
+        served = {name: model for name, model in before.models.items() if name not in starter}
+        models, problems = self._live_versions(layout, names, served)
         default = layout.default() if DEFAULT in entries else None
         if default and default not in models and default not in problems:
             problems[default] = layout.lost_default(default)
 
         if before.is_starter and default not in models:  # never trade the starter for nothing
-            return Snapshot(before.models, before.default, problems, is_starter=True)
-        if not (models or problems or self._store_has_served) and (starter := self._starter()):
-            return starter
+            return Snapshot(models | starter, before.default, problems, is_starter=True)
+        if not (models or problems or self._store_has_served) and (packaged := self._starter()):
+            return packaged
         if default not in models and before.default in models:
             default = before.default
         self._store_has_served |= bool(models)
         return Snapshot(models, default, problems)
 
     def _live_versions(
-        self, layout: Layout, names: list[str], served: dict[str, Model]
-    ) -> tuple[dict[str, Model], dict[str, FirthError]]:
+        self, layout: Layout, names: list[str], served: dict[str, Artifact]
+    ) -> tuple[dict[str, Artifact], dict[str, FirthError]]:
         """Each name's model and each name's problem. A name with a problem keeps what was `served`."""
-        models: dict[str, Model] = {}
+        models: dict[str, Artifact] = {}
         problems: dict[str, FirthError] = {}
         for name in names:
             manifest = None
@@ -74,7 +77,7 @@ class SnapshotReader:
                     models[name] = served[name]
         return models, problems
 
-    def _model(self, manifest: Manifest, served: Model | None) -> Model:
+    def _model(self, manifest: Manifest, served: Artifact | None) -> Artifact:
         for held in (served, self._pinned.get(manifest.label)):
             if held and held.manifest == manifest:
                 return held

@@ -35,15 +35,12 @@ class Timed(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SearchOptions(Options):
-    """Filters apply before the cut to `k`."""
+class RankingOptions(Options):
+    """What words and documents share. Filters apply before the cut to `k`."""
 
     k: int = option(10, "How many results.", 1, math.inf)
     min_score: float | None = option(None, "Leave out results that score less.", -math.inf, math.inf)
     exact: bool = option(False, "Scan every vector instead of using the index.")
-    top: int | None = option(None, "Search only this many of the most frequent words.", 1, math.inf)
-    exclude: list[str] | None = option(None, "Words to leave out. Unknown ones are ignored.")
-    only: list[str] | None = option(None, "The only words to consider. Unknown ones are ignored.")
     where: Where | None = option(None, "Keep results with FIELD=VALUE, or >=, <=, > or <. Repeatable.")
 
     @classmethod
@@ -62,15 +59,36 @@ class SearchOptions(Options):
         return name
 
     def keywords(self) -> dict[str, Any]:
-        """These options, as a query of `Model` takes them."""
+        """These options, as a query takes them."""
         return vars(self).copy()
+
+    def seconds_to_mask(self, rows: int) -> float:
+        """Roughly how long `where` takes."""
+        if not self.where:
+            return 0
+        return (
+            len(self.where.operands) * SECONDS_PER_OPERAND + len(self.where.conditions) * rows * SECONDS_PER_MASKED_ROW
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class DocumentOptions(RankingOptions):
+    """The options of a search among documents."""
+
+    mode: Literal["hybrid", "vector", "lexical"] = option("hybrid", "Rank by meaning and words, or by only one.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions(RankingOptions):
+    """The options of a search among words."""
+
+    top: int | None = option(None, "Search only this many of the most frequent words.", 1, math.inf)
+    exclude: list[str] | None = option(None, "Words to leave out. Unknown ones are ignored.")
+    only: list[str] | None = option(None, "The only words to consider. Unknown ones are ignored.")
 
     def seconds(self, table: Timed, kind: Kind, queries: int = 1) -> float:
         """Roughly how long one core takes over such a search. For a "product", `queries` counts its terms."""
         keys = len(self.exclude or ()) + len(self.only or ())
         filtered = self.top is not None or self.only is not None or keys > FEW_EXCLUDED or bool(self.where)
-        masking = keys * SECONDS_PER_FILTER_KEY
-        if self.where:
-            masking += len(self.where.operands) * SECONDS_PER_OPERAND
-            masking += len(self.where.conditions) * len(table) * SECONDS_PER_MASKED_ROW
+        masking = keys * SECONDS_PER_FILTER_KEY + self.seconds_to_mask(len(table))
         return masking + table.seconds(kind, queries, self.k, self.exact, filtered)

@@ -22,6 +22,7 @@ from firth.search.where import Where
 ANALOGY = "any"
 TEXT = "text"
 VECTOR = "vector"
+PASSAGE = "passage"
 EFFORT_NAMES: dict[Kind, str] = {"word": "frequent", "analogy": ANALOGY, "text": TEXT, "vector": VECTOR}
 
 CROWD = 500

@@ -1,22 +1,24 @@
-"""A model as a manifest and the files of its parts. See docs/artifact-format.md."""
+"""A model or a collection as a manifest and the files of its parts. See docs/artifact-format.md."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from firth.collection import Artifact, Collection
 from firth.errors import DamagedArtifact
 from firth.manifest import Manifest, Record
 from firth.model import Model
 from firth.search.calibration import Calibration, calibrate
 from firth.search.table import Table
+from firth.store import collection_parts
 from firth.store.checksums import SummingWriter
 from firth.store.parts import PARTS, TRAINING_PREFIX, Content, Fetch, Stored
-from firth.text.samples import word_samples
+from firth.text.samples import passage_samples, word_samples
 from firth.text.tokenizer import Tokenizer
 
 
@@ -25,25 +27,35 @@ def serving_files(manifest: Manifest) -> list[str]:
     return [name for name in manifest.files if not name.startswith(TRAINING_PREFIX)]
 
 
-def prepare(model: Model, dtype: str) -> Model:
-    """The model as it will be stored: in `dtype`, with a calibrated index if it gains from one."""
-    table = model.table
-    if model.vectors.dtype != dtype:
+def prepare(artifact: Artifact, dtype: str | None) -> Artifact:
+    """It as it will be stored: in `dtype` or its own, with a calibrated index if it gains from one."""
+    table: Table[Any] = artifact.table
+    if dtype and table.matrix.vectors.dtype != dtype:
         with np.errstate(over="ignore"):  # the table names a vector that does not fit
-            table = replace(Table.of(model.words, model.vectors.astype(dtype)), fields=table.fields)
-    calibration = calibrate(table, word_samples(table))
+            table = replace(Table.of(table.keys, table.matrix.vectors.astype(dtype)), fields=table.fields)
+    manifest = artifact.manifest
+    if isinstance(artifact, Collection):
+        model = artifact.model
+        samples = passage_samples(table, model.table)
+        manifest = replace(manifest, documents=len(artifact), passages=len(table))
+    else:
+        model = artifact
+        samples = word_samples(table)
+    calibration = calibrate(table, samples)
     manifest = replace(
-        model.manifest,
+        manifest,
+        kind=artifact.kind,
         words=len(model),
         dimensions=model.dimensions,
-        dtype=dtype,
+        dtype=table.matrix.vectors.dtype.name,
         tokenizer=asdict(model.tokenizer),
         pooling=model.pooler.name,
         unicode=unicodedata.unidata_version,
         index=_efforts(calibration) if calibration else None,
         fields=table.fields.kinds if table.fields else {},
     )
-    return model.replace(table=replace(table, index=calibration.calibrated if calibration else None), manifest=manifest)
+    table = replace(table, index=calibration.calibrated if calibration else None)
+    return artifact.replace(table=table, manifest=manifest)
 
 
 def _efforts(calibration: Calibration) -> Record:
@@ -53,14 +65,22 @@ def _efforts(calibration: Calibration) -> Record:
     }
 
 
-def write(model: Model, create: Callable[[str], AbstractContextManager[BinaryIO]]) -> Manifest:
-    """Write a prepared model's files through `create`, and return the manifest that is to follow them."""
+def write(artifact: Artifact, create: Callable[[str], AbstractContextManager[BinaryIO]]) -> Manifest:
+    """Write a prepared artifact's files through `create`, and return the manifest that is to follow them."""
     files = {}
-    for part in PARTS:
-        for name, content in part.save(model):
-            with create(name) as file:
-                files[name] = _write(content, file)
-    return replace(model.manifest, files=files, created=datetime.now(UTC).isoformat(timespec="seconds"))
+    for name, content in _contents(artifact):
+        with create(name) as file:
+            files[name] = _write(content, file)
+    return replace(artifact.manifest, files=files, created=datetime.now(UTC).isoformat(timespec="seconds"))
+
+
+def _contents(artifact: Artifact) -> Iterator[tuple[str, Content]]:
+    if isinstance(artifact, Collection):
+        yield from _contents(artifact.model)
+        yield from collection_parts.save(artifact)
+    else:
+        for part in PARTS:
+            yield from part.save(artifact)
 
 
 def _write(content: Content, file: BinaryIO) -> Record:
@@ -72,12 +92,18 @@ def _write(content: Content, file: BinaryIO) -> Record:
     return writer.record()
 
 
-def read(manifest: Manifest, fetch: Fetch) -> Model:
+def read(manifest: Manifest, fetch: Fetch) -> Artifact:
     """Map a version."""
     unknown = manifest.tokenizer.keys() - Tokenizer.__dataclass_fields__.keys()
     if unknown:
         raise DamagedArtifact(f"{manifest.label} needs the newer tokenizer setting {min(unknown)!r}. Upgrade Firth.")
     with fetch(serving_files(manifest)) as folder:
         stored = Stored(manifest, folder, fetch)
-        parts = {part.name: part.load(stored) for part in PARTS}
-    return Model.of_table(**parts, tokenizer=Tokenizer.of_record(manifest.tokenizer), manifest=manifest)
+        if manifest.kind == Collection.kind:
+            return collection_parts.load(stored, _model(collection_parts.of_its_model(stored)))
+        return _model(stored)
+
+
+def _model(stored: Stored) -> Model:
+    parts = {part.name: part.load(stored) for part in PARTS}
+    return Model.of_table(**parts, tokenizer=Tokenizer.of_record(stored.manifest.tokenizer), manifest=stored.manifest)

@@ -17,7 +17,7 @@ from firth.model import Model, TrainingState
 from firth.search.faiss_index import Effort, Index
 from firth.search.fields import Fields
 from firth.search.matrix import Matrix
-from firth.search.table import Table
+from firth.search.table import Keys, Table
 from firth.text.tokenizer import Tokenizer
 from firth.text.vocabulary import Vocabulary
 
@@ -42,6 +42,16 @@ class Stored:
         """Whether the version has such a file."""
         return file in self.manifest.files
 
+    def array(self, file: str) -> NDArray[Any]:
+        """A file in NumPy's format, mapped."""
+        return _mapped(self.folder / file)
+
+    def vocabulary(self, lines: str, lookup: str, plain_i: bool = True) -> Vocabulary:
+        """What `vocabulary_files` gave, mapped."""
+        # Case and composition can differ between Unicode versions, and with them the hashes.
+        hashes = self.array(lookup) if self.manifest.unicode == unicodedata.unidata_version else None
+        return Vocabulary(np.asarray(np.memmap(self.folder / lines, mode="r")), hashes, plain_i)
+
 
 class Part(Protocol):
     """One of the parts that `Model.of_table` takes."""
@@ -59,28 +69,29 @@ class _Table:
     name = "table"
 
     def save(self, model: Model) -> Iterator[tuple[str, Content]]:
-        yield "words.txt", model.words.text.tobytes()
-        yield "lookup.npy", model.words.hashes
+        yield from vocabulary_files(model.words, "words.txt", "lookup.npy")
         yield "vectors.npy", model.vectors
         yield "lengths.npy", model.table.matrix.lengths
-        if model.table.index:
-            yield "index.faiss", model.table.index.to_bytes()
-        yield from fields_files(model.table.fields)
+        yield from search_files(model.table)
 
     def load(self, stored: Stored) -> Table[Vocabulary]:
-        folder = stored.folder
-        # Case and composition can differ between Unicode versions, and with them the hashes.
-        hashes = _mapped(folder / "lookup.npy") if stored.manifest.unicode == unicodedata.unidata_version else None
-        plain_i = Tokenizer.of_record(stored.manifest.tokenizer).plain_i
-        words = Vocabulary(np.asarray(np.memmap(folder / "words.txt", mode="r")), hashes, plain_i)
-        matrix = Matrix(_mapped(folder / "vectors.npy"), _mapped(folder / "lengths.npy"))
-        return Table(words, matrix, _index(stored), stored_fields(stored))
+        words = stored.vocabulary("words.txt", "lookup.npy", Tokenizer.of_record(stored.manifest.tokenizer).plain_i)
+        matrix = Matrix(stored.array("vectors.npy"), stored.array("lengths.npy"))
+        return Table(words, matrix, stored_index(stored), stored_fields(stored))
 
 
-def fields_files(fields: Fields | None) -> Iterator[tuple[str, Content]]:
-    """The files of a table's fields."""
-    if fields is not None:
-        yield from zip(("fields.json", "fields.npy"), fields.packed(), strict=True)
+def vocabulary_files(words: Vocabulary, lines: str, lookup: str) -> Iterator[tuple[str, Content]]:
+    """The two files of a vocabulary, under these names."""
+    yield lines, words.text.tobytes()
+    yield lookup, words.hashes
+
+
+def search_files(table: Table[Keys]) -> Iterator[tuple[str, Content]]:
+    """The files of a table's index and fields."""
+    if table.index:
+        yield "index.faiss", table.index.to_bytes()
+    if table.fields is not None:
+        yield from zip(("fields.json", "fields.npy"), table.fields.packed(), strict=True)
 
 
 def stored_fields(stored: Stored) -> Fields | None:
@@ -90,7 +101,8 @@ def stored_fields(stored: Stored) -> Fields | None:
     return Fields.unpacked((stored.folder / "fields.json").read_bytes(), _mapped(stored.folder / "fields.npy"))
 
 
-def _index(stored: Stored) -> Index | None:
+def stored_index(stored: Stored) -> Index | None:
+    """A table's index, with its efforts."""
     if not stored.manifest.index:
         return None
     efforts = {name: Effort(each["candidates"], each["probes"]) for name, each in stored.manifest.index.items()}

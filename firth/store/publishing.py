@@ -4,10 +4,10 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from firth.errors import DamagedArtifact, FirthError, Unavailable
+from firth.collection import Artifact
+from firth.errors import DamagedArtifact, FirthError, Unavailable, WrongKind, listed
 from firth.io.folder import Lease
 from firth.manifest import Manifest
-from firth.model import Model
 from firth.store import artifact
 from firth.store.layout import DEFAULT, Layout, claim_path, history_path, live_path, manifest_path
 
@@ -31,7 +31,7 @@ class Publication:
         return f"{self.name}@{self.version}"
 
 
-def add_version(layout: Layout, name: str, model: Model) -> Manifest:
+def add_version(layout: Layout, name: str, model: Artifact) -> Manifest:
     """Write a prepared model as the name's next version: whole, or not at all."""
     folder = layout.folder
     version = _claim_number(layout, name, model.manifest.parent)
@@ -88,6 +88,10 @@ def _objection_to(layout: Layout, new: Manifest) -> str | None:
 
 def mismatch(new: Manifest, live: Manifest) -> str | None:
     """Why a version could not stand in for the live one, if it could not."""
+    if new.kind != live.kind:
+        return f"it is a {new.kind} and the live {live.label} is a {live.kind}"
+    if new.documents and live.documents:
+        return _collection_mismatch(new, live)
     if new.dimensions != live.dimensions:
         return f"it has {new.dimensions} dimensions and the live {live.label} has {live.dimensions}"
     if 2 * new.words < live.words:
@@ -95,8 +99,24 @@ def mismatch(new: Manifest, live: Manifest) -> str | None:
     return None
 
 
+def _collection_mismatch(new: Manifest, live: Manifest) -> str | None:
+    assert new.documents and live.documents
+    if 2 * new.documents < live.documents:
+        return f"it has {new.documents:,} documents, under half of the {live.documents:,} in the live {live.label}"
+    lost = [repr(name) for name in live.fields if name not in new.fields]
+    return f"it does not --keep {listed(lost)}, as the live {live.label} does" if lost else None
+
+
+def check_kind(layout: Layout, name: str, kind: str) -> None:
+    """Refuse a name whose live version is of the other kind."""
+    with suppress(DamagedArtifact):
+        live = layout.live_manifest(name)
+        if live and live.kind != kind:
+            raise WrongKind(f"{live.label} is a {live.kind}, so a {kind} cannot follow it. Choose another --name.")
+
+
 def go_live(layout: Layout, lease: Lease, name: str, version: int, default: bool = False) -> Publication:
-    """Move the live pointer. The first model to go live also becomes the default."""
+    """Move the live pointer. The first model to go live also becomes the default; a collection does not."""
     if not layout.exists(name, version):
         raise layout.unknown(name, version)
     outgoing = layout.live_if_readable(name)
@@ -104,6 +124,11 @@ def go_live(layout: Layout, lease: Lease, name: str, version: int, default: bool
         history = [*layout.history(name), outgoing][-REMEMBERED:]
         lease.put(history_path(name), "".join(f"{number}\n" for number in history).encode())
     lease.put(live_path(name), f"{version}\n".encode())
-    if default or layout.folder.read(DEFAULT) is None:
+    if default or (layout.folder.read(DEFAULT) is None and _is_model(layout, name, version)):
         lease.put(DEFAULT, f"{name}\n".encode())
     return Publication(name, version, live=True)
+
+
+def _is_model(layout: Layout, name: str, version: int) -> bool:
+    manifest = layout.manifest_of(name, version)
+    return manifest is not None and manifest.kind == "model"

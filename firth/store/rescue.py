@@ -5,16 +5,16 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from firth.collection import Artifact
 from firth.errors import Unavailable
 from firth.io.folder import Folder, LocalFolder
-from firth.model import Model
 from firth.store.layout import Layout
 from firth.store.publishing import add_version
 
 FOLDER = "firth-unpublished"
 
 
-def rescue(model: Model, name: str, target: Folder, promote: bool | None) -> str:
+def rescue(model: Artifact, name: str, target: Folder, promote: bool | None) -> str:
     """Save a prepared model in a store of its own, and say how to publish it from there."""
     choice = {None: [], True: ["--promote"], False: ["--no-promote"]}[promote]
     for place in (Path.cwd() / FOLDER, Path(tempfile.gettempdir(), FOLDER)):

@@ -7,8 +7,9 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
+from firth.collection import Artifact, Collection
 from firth.errors import DamagedArtifact, InvalidInput, Unavailable, UnknownModel
 from firth.io.folder import open_folder
 from firth.io.locations import Location, storage_errors
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from firth.store.copies import Copies
 
 log = logging.getLogger("firth")
+
+Kind = TypeVar("Kind", Model, Collection)
 
 STARTER = Path(__file__).parent.parent / "starter"
 
@@ -82,10 +85,16 @@ class Store:
                 found.append(self._layout.manifest_of(name, version))
         return [manifest for manifest in found if manifest]
 
-    def load(self, reference: str | None = None) -> Model:
-        """Open `NAME`, `NAME@3` or the default model, with its checksums verified."""
+    @overload
+    def load(self, reference: str | None = None) -> Any: ...
+    @overload
+    def load(self, reference: str | None, kind: type[Kind]) -> Kind: ...
+    def load(self, reference: str | None = None, kind: type[Any] | None = None) -> Any:
+        """Open `NAME`, `NAME@3` or the default model, with its checksums verified. `kind` insists on a class."""
         while True:
             manifest = self.manifest(reference)
+            if kind:
+                manifest.expect(kind.kind)
             with suppress(UnknownModel):  # it was deleted meanwhile, and another version may be live now
                 return artifact.read(manifest, partial(self._fetch, manifest))
 
@@ -112,7 +121,7 @@ class Store:
     def publish(
         self,
         name: str,
-        model: Model,
+        model: Artifact,
         promote: bool | None = None,
         dtype: Literal["float32", "float16"] | None = None,
     ) -> Publication:
@@ -121,15 +130,15 @@ class Store:
         If the store cannot take the model, it is saved on this machine, and the error says how to publish it.
         """
         check_name(name)
-        if not isinstance(model, Model):
-            raise InvalidInput(f"publish takes a name and a Model, not a {type(model).__name__}.")
+        if not isinstance(model, Artifact):
+            raise InvalidInput(f"publish takes a name and a Model or Collection, not a {type(model).__name__}.")
         if promote not in (None, True, False):
             raise InvalidInput(f"promote must be True, False or None, not {promote!r}.")
         if dtype not in (None, "float32", "float16"):
             raise InvalidInput(f"dtype must be 'float32' or 'float16', not {dtype!r}.")
-        model = artifact.prepare(model, dtype or model.vectors.dtype.name)
+        model = artifact.prepare(model, dtype)
         try:
-            self.folder.check_writable()
+            self.check_publishable(name, model.kind)
             manifest = publishing.add_version(self._layout, name, model)
         except (Unavailable, FileNotFoundError) as error:
             raise Unavailable(f"{error} {rescue(model, name, self.folder, promote)}") from None
@@ -140,6 +149,11 @@ class Store:
         except Unavailable as error:
             remedy = f"{manifest.label} is stored. Make it live with: firth promote {manifest.label}"
             raise Unavailable(f"{error} {remedy}") from None
+
+    def check_publishable(self, name: str, kind: str) -> None:
+        """Raise what would keep a "model" or a "collection" from being published under this name."""
+        self.folder.check_writable()
+        publishing.check_kind(self._layout, name, kind)
 
     def promote(self, reference: str, default: bool = False) -> Publication:
         """Make a version live, forwards or backwards, once its files have been verified."""
@@ -203,8 +217,14 @@ class Store:
             raise
 
 
-def load(model: str | None = None, store: Location | None = None) -> Model:
+@overload
+def load(model: str | None = None, store: Location | None = None) -> Any: ...
+@overload
+def load(model: str | None, store: Location | None, kind: type[Kind]) -> Kind: ...
+def load(model: str | None = None, store: Location | None = None, kind: type[Any] | None = None) -> Any:
     """Open `NAME`, `NAME@3` or the store's default model, with its checksums verified.
+
+    It is a `Model` or a `Collection`, and `kind` insists on one of the two.
 
     >>> firth.load("starter").neighbors("sweden", k=1)
     [Neighbor(word='denmark', score=0.9200817)]
@@ -213,4 +233,4 @@ def load(model: str | None = None, store: Location | None = None) -> Model:
     source = own.source_of(model)
     if model is None and source is not own:
         log.info("No model is live in the store %s, so the packaged starter model answers.", own)
-    return source.load(model)
+    return source.load(model, kind) if kind else source.load(model)

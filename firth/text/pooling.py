@@ -57,15 +57,21 @@ class Pooler:
 
     def pool(self, texts: Iterable[Ints], weighted: bool) -> Floats:
         """A float32 unit vector for each text's rows. Unless `weighted`, it is the mean of their unit vectors."""
-        weights = self._weighted if weighted else self._plain
-        damped = weighted and self.name == "idf"
-        sums = [self._sum(rows, weights, damped) for rows in texts]
+        sums = [self._sum(rows, weighted) for rows in texts]
         return unit(np.array(sums).reshape(-1, self._vectors.shape[1])).astype(np.float32)
 
-    def _sum(self, rows: Ints, weights: Floats, damped: bool) -> Floats:
+    def shares(self, rows: Ints, repeats: Ints, weighted: bool = True) -> Floats:
+        """What to multiply these words' vectors by, in a text that has each so many times."""
+        if not weighted:
+            return self._plain.take(rows) * repeats.astype(np.float32)
+        return self._weighted.take(rows) * (np.log1p(repeats) if self.name == "idf" else repeats).astype(np.float32)
+
+    def _sum(self, rows: Ints, weighted: bool) -> Floats:
+        weights = self._weighted if weighted else self._plain
+        damped = weighted and self.name == "idf"
         if len(rows) >= LONG_TEXT:
             rows, repeats = np.unique(rows, return_counts=True)
-            shares = weights.take(rows) * (np.log1p(repeats) if damped else repeats).astype(np.float32)
+            shares = self.shares(rows, repeats, weighted)
         elif damped and len(set(rows.tolist())) < len(rows):  # equal counts would only scale the sum
             rows = np.sort(rows)
             shares = weights.take(rows) * _DAMPING.take(rows.searchsorted(rows, "right") - rows.searchsorted(rows))

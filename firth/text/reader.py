@@ -61,6 +61,18 @@ class TextReader:
                 size += len(text) + 1
         yield from map(self._with_phrases, self._pack(batch))
 
+    def number(self, token: str) -> int:
+        """A token's row, or its number as a part of a phrase, or -1."""
+        row = self._phrase_parts.get(token) or self._words.find(token, self._tokenizer.forgives)
+        return -1 if row is None else row
+
+    def joined(self, numbers: Ints) -> Ints:
+        """Tokens' numbers, with each phrase's in place of its parts'."""
+        for merges in self._merges:
+            numbers = merges.apply(numbers)
+            numbers = numbers[numbers != ABSORBED]
+        return numbers
+
     def _number_part(self, token: str) -> int:
         row = self._words.find(token)
         if row is None:
@@ -88,8 +100,8 @@ class TextReader:
         unknown = _as_bytes(-1) if self._merges else b""  # it must keep its neighbours from joining
         packed = {BREAK: b""}
         for token in set(tokens) - {BREAK}:
-            row = self._phrase_parts.get(token) or self._words.find(token, self._tokenizer.forgives)
-            packed[token] = unknown if row is None else _as_bytes(row)
+            row = self.number(token)
+            packed[token] = unknown if row < 0 else _as_bytes(row)
         rows = bytearray()
         for token in tokens:
             rows += packed[token]
@@ -98,8 +110,5 @@ class TextReader:
                 rows.clear()
 
     def _with_phrases(self, packed: bytes) -> Ints:
-        rows: Ints = np.frombuffer(packed, np.int32)
-        for merges in self._merges:
-            rows = merges.apply(rows)
-            rows = rows[rows != ABSORBED]
+        rows = self.joined(np.frombuffer(packed, np.int32))
         return rows[(rows >= 0) & (rows < len(self._words))] if self._merges else rows

@@ -1,4 +1,4 @@
-"""Made-up queries of every kind that a model of words is asked, for calibrating its index."""
+"""Made-up queries of every kind that a table is asked, for calibrating its index."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ import numpy as np
 from firth.arrays import Floats, unit
 from firth.search.calibration import Sample
 from firth.search.matrix import Matrix
-from firth.search.table import ANALOGY, TEXT, VECTOR, Keys, Table
+from firth.search.table import ANALOGY, PASSAGE, TEXT, VECTOR, Keys, Table
 
 QUERIES = 320
 HUGE = 200_000_000
@@ -25,6 +25,13 @@ def word_samples(table: Table[Keys]) -> Iterator[Sample]:
     yield Sample(VECTOR, -draw.words(), sources=3, covers_earlier=True)
 
 
+def passage_samples(passages: Table[Keys], words: Table[Keys]) -> Iterator[Sample]:
+    """Passages, which a query is like once feedback has moved it; then queries of one word or of several."""
+    yield Sample(PASSAGE, _Draws(passages.matrix).anywhere(), sources=1)
+    draw = _Draws(words.matrix)
+    yield Sample(TEXT, np.concatenate([draw.words()[::2], draw.texts()[::2]]), sources=0, covers_earlier=True)
+
+
 class _Draws:
     def __init__(self, matrix: Matrix) -> None:
         self._matrix = matrix
@@ -36,6 +43,9 @@ class _Draws:
         """More from the start of the range, where neighbours are harder to find."""
         shares = np.linspace(0, 1, self._count, endpoint=False) ** 1.5
         return self._near(rows.start + len(rows) * shares)
+
+    def anywhere(self) -> Floats:
+        return self._near(len(self._matrix) * self._random.random(self._count))
 
     def words(self) -> Floats:
         """Half from the most frequent eighth of the words, and the rest from all the others."""

@@ -3,16 +3,19 @@
 import logging
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from firth.errors import BadFile, InvalidInput
 from firth.io.decoding import decode
 from firth.io.files import File
 from firth.tables import TableFile, as_id, open_tables
 from firth.tables.opening import is_binary_table
+from firth.text.tokenizer import MAX_WORD
 from trainer.corpus import extraction, listing
 from trainer.corpus.corpus import Corpus
+from trainer.corpus.kept_fields import FieldReader
 from trainer.runtime.workspace import workspace
+from trainer.settings import Reading
 
 log = logging.getLogger("firth")
 
@@ -32,39 +35,66 @@ class Document(NamedTuple):
     line: int
 
 
+class Ids:
+    """The ids of the documents so far, in order, each with the place where it stood."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, tuple[str, int]] = {}
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def add(self, document: Document) -> None:
+        """Refuse an id that is missing, repeated, or not one short line."""
+        id, _, file, line = document
+        if not id.strip():
+            raise BadFile(f"{file}, line {line:,}: the id is missing.")
+        if len(id) > MAX_WORD or "\n" in id:
+            raise BadFile(
+                f"{file}, line {line:,}: the id {id[:60]!r} is not one line of up to {MAX_WORD:,} characters."
+            )
+        if id in self._places:
+            first = "{}, line {:,}".format(*self._places[id])
+            raise BadFile(f"{file}, line {line:,}: the id {id[:60]!r} is also that of {first}.")
+        self._places[id] = (file, line)
+
+
 def texts_by_id(corpus: Corpus, id_field: str | None = None) -> dict[str, str]:
     """Each record's text, from tables or TREC files. Several of the corpus's fields make one text."""
-    found: dict[str, Document] = {}
+    ids = Ids()
+    texts = []
     with workspace(1, None) as work:
         for entry in listing.entries(corpus.paths, work):
-            for document in _in_file(entry.file, corpus, id_field):
-                _check_id(document, found.setdefault(document.id, document))
-    if not found:
+            for document in _in_file(entry.file, corpus.options, id_field):
+                ids.add(document)
+                texts.append(document.text)
+    if not texts:
         raise InvalidInput(f"{corpus} holds no texts.")
-    return {id: document.text for id, document in found.items()}
+    return dict(zip(ids, texts, strict=True))
 
 
-def _check_id(document: Document, first: Document) -> None:
-    place = f"{document.file}, line {document.line:,}"
-    if not document.id:
-        raise BadFile(f"{place}: the id is missing.")
-    if first is not document:
-        raise BadFile(f"{place}: the id {document.id[:60]!r} is also that of {first.file}, line {first.line:,}.")
+def _in_file(file: File, options: Reading, id_field: str | None) -> Iterator[Document]:
+    if is_trec(start_of(file, options.encoding)):
+        return in_trec(file, options.encoding)
+    return in_tables(file, options, id_field, FieldReader([]))
 
 
-def _in_file(file: File, corpus: Corpus, id_field: str | None) -> Iterator[Document]:
-    options = corpus.options
+def start_of(file: File, encoding: str) -> str:
+    """A file's first characters; none if it is a binary table."""
     head = file.head()
-    start = "" if is_binary_table(file, head) else "".join(decode([head], file.label, options.encoding, "replace"))
-    if re.match(r"\s*<(DOC|top)[ >]", start, re.IGNORECASE):
-        yield from _in_trec(file, options.encoding)
-        return
-    names = [*filter(None, [id_field]), *options.field]
-    for table in open_tables(file, names, encoding=options.encoding):
-        yield from _in_table(table, id_field, options.field)
+    return "" if is_binary_table(file, head) else "".join(decode([head], file.label, encoding, "replace"))
 
 
-def _in_trec(file: File, encoding: str) -> Iterator[Document]:
+def is_trec(start: str) -> bool:
+    """Whether a file that starts like this holds TREC's documents or topics."""
+    return bool(re.match(r"\s*<(DOC|top)[ >]", start, re.IGNORECASE) and _TREC_ID.search(start))
+
+
+def in_trec(file: File, encoding: str) -> Iterator[Document]:
+    """Each document, or the title of each topic."""
     content = "".join(decode(file.chunks(), file.label, encoding))
     line = 1
     position = 0
@@ -77,14 +107,27 @@ def _in_trec(file: File, encoding: str) -> Iterator[Document]:
         yield Document(id[1] if id else "", text, file.label, line)
 
 
-def _in_table(table: TableFile, id_field: str | None, fields: list[str]) -> Iterator[Document]:
-    [id_place] = table.find([id_field]) if id_field else [_id_column(table)]
-    places = [id_place, *(table.find(fields) if fields else _text_columns(table, id_place))]
-    log.info("%s.", table.describe(places))
-    for batch in table.batches(places):
-        parts = [batch.converted(column, as_id) for column in range(1, len(places))]
-        for line, id, *texts in zip(batch.lines, batch.ids(0), *parts, strict=True):
-            yield Document(id, extraction.without_html("\n".join(texts)), table.label, line)
+def in_tables(
+    file: File, options: Reading, id_field: str | None, kept: FieldReader, name: str | None = None
+) -> Iterator[Document]:
+    """Each row. With no `id_field`, an id is the file's `name` and the line, or with no name, from a column of ids."""
+    names = [*filter(None, [id_field]), *options.field, *kept.names]
+    tables = open_tables(file, names, encoding=options.encoding)
+    for table in tables:
+        sheet = table.label.removeprefix(file.label) if len(tables) > 1 else ""
+        id_places = table.find([id_field]) if id_field else [] if name else [_id_column(table)]
+        places = [*id_places, *(table.find(options.field) if options.field else _text_columns(table, id_places))]
+        log.info("%s.", table.describe(places))
+        for batch in table.batches([*places, *table.find(kept.names)]):
+            kept.add(batch)
+            ids = batch.ids(0) if id_places else [f"{name}{sheet}:{line}" for line in batch.lines]
+            parts = [batch.converted(column, _as_text) for column in range(len(id_places), len(places))]
+            for line, id, *texts in zip(batch.lines, ids, *parts, strict=True):
+                yield Document(id, extraction.without_html("\n".join(texts)), table.label, line)
+
+
+def _as_text(cell: Any) -> str:
+    return " ".join(map(as_id, cell)) if isinstance(cell, list) else as_id(cell)
 
 
 def _id_column(table: TableFile) -> int:
@@ -96,8 +139,8 @@ def _id_column(table: TableFile) -> int:
     raise table.unclear(f"does not show which column holds the ids. Call it id, or choose with --id: {table.choices}")
 
 
-def _text_columns(table: TableFile, id_place: int) -> list[int]:
-    others = [at for at, name in enumerate(table.columns) if name and at != id_place]
+def _text_columns(table: TableFile, id_places: list[int]) -> list[int]:
+    others = [at for at, name in enumerate(table.columns) if name and at not in id_places]
     places = others if len(others) == 1 else [at for at in others if _TEXT_NAME.fullmatch(table.columns[at])]
     if not places:
         raise table.unclear(f"does not show which column holds the text. Call it text, or use --field: {table.choices}")

@@ -85,6 +85,8 @@ def _has_html(sample: str) -> bool:
 
 
 _PAGE = Markup("an HTML page", _starts(r"(<!--(?s:.*?)-->\s*)?(?i:<(!doctype html|html|head|body)[\s>])"))
+READABLE_PAGE = replace(_PAGE, extract=extraction.without_html, record_end="</html>")
+"""A page's menus would spoil training, but do not keep a search from finding it."""
 _XML = Markup("XML or SGML", _starts(r"(?i:<\?xml|<!doctype|<mediawiki|<doc[ >])"))
 _COLUMNS = Markup("words with annotation columns, as in CoNLL", in_columns, remedy="Write a sentence on each line")
 _WORDS_AND_TAGS = Markup("words with tags, as in cat/NN", in_line, remedy="Keep the tags with --tokenizer whitespace")
@@ -132,6 +134,11 @@ def of_file(sample: str, suffix: str, options: Reading) -> Markup | None:
     found = _first(FORMS, sample) or _BY_SUFFIX.get(suffix)
     may_be_table = found and (found is _COLUMNS or found.extract)
     return None if options.field and may_be_table else found
+
+
+def is_page(sample: str, suffix: str) -> bool:
+    """Whether a file is one HTML page."""
+    return _BY_SUFFIX.get(suffix) is _PAGE or _first(FORMS, sample) is _PAGE
 
 
 def in_text(sample: str, options: Reading) -> Markup | None:

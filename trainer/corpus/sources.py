@@ -25,7 +25,7 @@ from trainer.settings import Reading
 
 log = logging.getLogger("firth")
 
-Kind = Literal["text", "table"]
+Kind = Literal["text", "table", "trec"]
 
 MOST_LOGGED = 10
 _BINARY = re.compile(rb"%PDF-|PK\x03\x04|\x89PNG|\xff\xd8\xff|GIF8[79]a|\x7fELF|\x80[\x02-\x05]")
@@ -60,14 +60,8 @@ def find(corpus: Corpus, work: Workspace) -> list[Source]:
     """The corpus's readable files. What is left out is logged."""
     found = [Source(*entry) for entry in listing.entries(corpus.paths, work)]
     batches = [found[span] for span in spans(len(found), 256)]
-    inspect = partial(_inspect_all, corpus.options)
-    sources = [source for batch in work.executor.map(inspect, batches) for source in batch]
-    warnings = [source.warning for source in sources if source.warning]
-    for warning in warnings[:10]:
-        log.warning("%s", warning)
-    if len(warnings) > 10:
-        log.warning("There are %d more such files.", len(warnings) - 10)
-    sources = [source for source in sources if not source.skipped]
+    inspected = work.executor.map(partial(_inspect_all, corpus.options), batches)
+    sources = readable([source for batch in inspected for source in batch])
     if sources and corpus.options.field and {s.kind for s in sources} == {"text"}:
         raise InvalidInput(f"--field needs a table with such a column, but {corpus} is plain text.")
     for document, count in Counter(source.document for source in sources).items():
@@ -76,6 +70,16 @@ def find(corpus: Corpus, work: Workspace) -> list[Source]:
     for name, count in Counter(source.markup.name for source in sources if source.markup).items():
         log.info("Reading only the text of %s (%s).", f"{count:,} file{'s' * (count > 1)}", name)
     return _with_logged_tables(sources)
+
+
+def readable(sources: list[Source]) -> list[Source]:
+    """The inspected sources that are not skipped. Their warnings are logged."""
+    warnings = [source.warning for source in sources if source.warning]
+    for warning in warnings[:10]:
+        log.warning("%s", warning)
+    if len(warnings) > 10:
+        log.warning("There are %d more such files.", len(warnings) - 10)
+    return [source for source in sources if not source.skipped]
 
 
 def _with_logged_tables(sources: list[Source]) -> list[Source]:
@@ -106,10 +110,15 @@ def summary(sources: list[Source], options: Reading) -> Record:
 
 
 def _inspect_all(options: Reading, sources: list[Source]) -> list[Source]:
-    return [_inspect(source, options) for source in sources]
+    return [_with_records(inspect(source, options), options) for source in sources]
 
 
-def _inspect(source: Source, options: Reading) -> Source:
+def _with_records(source: Source, options: Reading) -> Source:
+    return replace(source, records=fields.records_of(source.file, options)) if source.kind == "table" else source
+
+
+def inspect(source: Source, options: Reading) -> Source:
+    """The source with its kind, its markup and what a document is in it; or else skipped."""
     file, suffix = source.file, plain_suffix(source.file.label)
 
     def refuse(cause: str) -> Source:
@@ -156,4 +165,4 @@ def _as_text(source: Source, sample: str, found: Markup | None, options: Reading
 
 def _as_table(source: Source, options: Reading) -> Source:
     usual = "group" if options.group_by else "basket" if options.baskets else options.document or "record"
-    return replace(source, kind="table", document=usual, records=fields.records_of(source.file, options))
+    return replace(source, kind="table", document=usual)

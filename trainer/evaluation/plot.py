@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from firth.collection import Artifact
 from firth.comparison import differences, settings_of
 from firth.errors import InvalidInput
 from firth.io.locations import storage_errors
 from firth.lazy import import_extra
-from firth.model import Model
 from trainer.evaluation.run import Score
 
 INCIDENTAL = {"threads", "seed"}
@@ -24,7 +24,7 @@ def check(path: Path) -> None:
         raise InvalidInput(f"--plot needs a .png, .svg or .pdf file in a folder that exists, not {path}.")
 
 
-def plot(models: Sequence[Model], scores: Sequence[Score], path: Path) -> None:
+def plot(models: Sequence[Artifact], scores: Sequence[Score], path: Path) -> None:
     """Save the picture. `scores` are as `evaluate` returns them: for each file, one for each model."""
     tests = [scores[at : at + len(models)] for at in range(0, len(scores), len(models))]
     varying = _varying_settings(models)
@@ -46,7 +46,7 @@ def plot(models: Sequence[Model], scores: Sequence[Score], path: Path) -> None:
             figure.savefig(path, dpi=130)
 
 
-def _varying_settings(models: Sequence[Model]) -> dict[str, list[float]]:
+def _varying_settings(models: Sequence[Artifact]) -> dict[str, list[float]]:
     """The numeric settings in which the models differ. Those that follow the corpus count only if no other does."""
     numeric = {
         name: values
@@ -57,7 +57,7 @@ def _varying_settings(models: Sequence[Model]) -> dict[str, list[float]]:
     return chosen or numeric
 
 
-def _bars(axes: Any, title: str, names: list[str], models: Sequence[Model], heights: list[list[Any]]) -> None:
+def _bars(axes: Any, title: str, names: list[str], models: Sequence[Artifact], heights: list[list[Any]]) -> None:
     width = 0.8 / len(models)
     for at, (model, row) in enumerate(zip(models, heights, strict=True)):
         axes.bar(

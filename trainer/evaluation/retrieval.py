@@ -1,4 +1,4 @@
-"""How well a model's text vectors find documents, beside BM25. The measures are those of trec_eval."""
+"""How well a collection, or a model's text vectors, find documents. The measures are those of trec_eval."""
 
 import logging
 from collections import Counter
@@ -9,10 +9,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from firth.arrays import Floats, Ints, Mask, nonzero, spans
+from firth.arrays import Floats, Ints, nonzero, spans
+from firth.collection import Artifact, Collection
 from firth.errors import InvalidInput, listed
-from firth.manifest import Record
 from firth.model import Model
+from firth.search.lexical import saturation
 from firth.text.pooling import inverse_frequency
 from firth.text.tokenizer import Tokenizer
 from trainer.evaluation.judgements import Judgements
@@ -22,8 +23,8 @@ log = logging.getLogger("firth")
 
 DEPTH = 1000
 """How many results of a query are scored."""
-K1 = 1.2
 B = 0.75
+NEEDS_DOCUMENTS = "To score a model's search, give both --search QUERIES QRELS and --documents CORPUS."
 
 
 class Measures(NamedTuple):
@@ -92,20 +93,32 @@ class Retrieval:
     """A test collection. Every query counts: one that a model has no word of finds nothing, and scores 0."""
 
     def __init__(self, questions: Questions, documents: dict[str, str]) -> None:
-        questions.check(documents)
+        if documents:
+            questions.check(documents)
         self._questions = questions
         self._ids = list(documents)
         self._texts = list(documents.values())
 
-    def attempt(self, model: Model) -> Attempt:
-        """Rank the documents by the cosine of `embed`, exactly."""
-        own = self._measure(_cosines(model, self._questions.texts, self._texts))
+    def attempt(self, searcher: Artifact) -> Attempt:
+        """A collection searches as it is served, in each mode. A model ranks by the cosine of `embed`, exactly."""
+        if isinstance(searcher, Collection):
+            self._questions.check(searcher.ids)
+            own = self._of_mode(searcher, "hybrid")
+            others = {mode: self._of_mode(searcher, mode) for mode in ("vector", "lexical")}
+        elif self._texts:
+            own = self._measure(_cosines(searcher, self._questions.texts, self._texts))
+            others = {"bm25": self._baseline}
+        else:
+            raise InvalidInput(NEEDS_DOCUMENTS)
+        details = own._asdict()
+        for other, measured in others.items():
+            details |= {f"{other}_{name}": value for name, value in measured._asdict().items()}
+        record = {"score": details.pop("ndcg_at_10"), "details": details}
+        return Attempt(np.ones(len(self._questions.texts), bool), lambda _among: record)
 
-        def score(_among: Mask) -> Record:
-            details = own._asdict() | {f"bm25_{name}": value for name, value in self._baseline._asdict().items()}
-            return {"score": details.pop("ndcg_at_10"), "details": details}
-
-        return Attempt(np.ones(len(self._questions.texts), bool), score)
+    def _of_mode(self, collection: Collection, mode: str) -> Measures:
+        found = (collection.search(text, DEPTH, mode=mode) for text in self._questions.texts)
+        return self._questions.measure([hit.id for hit in hits] for hits in found)
 
     @cached_property
     def _baseline(self) -> Measures:
@@ -141,11 +154,11 @@ def bm25(queries: list[str], texts: list[str]) -> Iterator[Floats]:
         for word in counts.keys() & postings.keys():
             postings[word].append((row, counts[word]))
     arrays = {word: np.array(found, int).reshape(-1, 2).T for word, found in postings.items()}
-    saturation = K1 * (1 - B + B * sizes / max(sizes.mean(), 1e-9))
+    sizes /= max(sizes.mean(), 1e-9)
 
     for query in queries:
         scores = np.zeros(len(texts))
         for word in words_of(query):
             rows, repeats = arrays[word]
-            scores[rows] += inverse_frequency(np.array(len(rows)), len(texts)) * repeats / (repeats + saturation[rows])
+            scores[rows] += inverse_frequency(np.array(len(rows)), len(texts)) * saturation(repeats, sizes[rows], B)
         yield np.where(scores > 0, scores, -np.inf)

@@ -4,10 +4,12 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from firth import checks
+from firth.collection import Artifact, Collection
 from firth.errors import InvalidInput
 from firth.io.files import File
 from firth.io.locations import Location, public_name
@@ -18,7 +20,7 @@ from trainer.corpus.documents import texts_by_id
 from trainer.evaluation import files, tasks
 from trainer.evaluation.files import Form
 from trainer.evaluation.judgements import judgements
-from trainer.evaluation.retrieval import Questions, Retrieval
+from trainer.evaluation.retrieval import NEEDS_DOCUMENTS, Questions, Retrieval
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,14 @@ class Test:
 
     task: str
     path: Location
-    attempt: Callable[[Model], tasks.Attempt]
+    attempt: Callable[[Any], tasks.Attempt]
 
-    def run(self, models: Sequence[Model]) -> list[Score]:
+    def run(self, models: Sequence[Artifact]) -> list[Score]:
         """Each model's score on the questions that they all cover."""
+        if self.task != "search":
+            for model in models:
+                if isinstance(model, Collection):
+                    model.manifest.expect(Model.kind)
         attempts = [self.attempt(model) for model in models]
         shared = np.all([attempt.covered for attempt in attempts], axis=0)
         return [
@@ -71,7 +77,7 @@ class Test:
 
 
 def evaluate(
-    models: Model | Sequence[Model],
+    models: Artifact | Sequence[Artifact],
     *,
     analogy: Paths = (),
     similarity: Paths = (),
@@ -92,7 +98,7 @@ def evaluate(
 
     Several models are scored on the questions that they all cover. `columns` picks the files' columns
     by name or number, as a list or as "word1,word2,mean". `search` is a file of queries and one of
-    judgements; they are about `documents`, whose ids are in the field `id`.
+    judgements; they are about `documents`, whose ids are in the field `id`. A collection has its own.
     """
     form = Form.of(encoding, columns)
     if top is not None and top < 1:
@@ -106,7 +112,7 @@ def evaluate(
         tests.append(_search(search, documents, id, form))
     if not tests:
         raise InvalidInput("Name a file with --analogy, --similarity, --related, --classification or --search.")
-    compared = [models] if isinstance(models, Model) else models
+    compared = [models] if isinstance(models, Artifact) else models
     return [score for test in tests for score in test.run(compared)]
 
 
@@ -149,12 +155,14 @@ def _classification(train_path: Location, test_path: Location, form: Form) -> Te
 def _search(
     search: tuple[Location, Location] | None, documents: Corpus | Paths | None, id: str | None, form: Form
 ) -> Test:
-    if not (search and documents):
-        raise InvalidInput("To score a model's search, give both --search QUERIES QRELS and --documents CORPUS.")
+    if not search:
+        raise InvalidInput(NEEDS_DOCUMENTS)
     if len(_each(search)) != 2:
         raise checks.refusal("search", "two files: the queries and the judgements", search)
     queries_path, judgements_path = search
     queries = texts_by_id(Corpus(queries_path, encoding=form.encoding))
     questions = Questions.of(queries, judgements(judgements_path, form))
+    if not documents:
+        return Test("search", judgements_path, Retrieval(questions, {}).attempt)
     corpus = documents if isinstance(documents, Corpus) else Corpus(documents, encoding=form.encoding)
     return Test("search", judgements_path, Retrieval(questions, texts_by_id(corpus, id)).attempt)

@@ -53,11 +53,12 @@ async def embeddings(request: Request, body: EmbeddingsBody) -> Json[Embeddings]
 async def openai_models(request: Request) -> Json[OpenAIModels]:
     """The live versions, as `NAME@N`."""
     live = dispatcher_of(request).catalog.now.models.values()
-    return Json({"object": "list", "data": [describe(model.manifest) for model in live]})
+    return Json({"object": "list", "data": [describe(model.manifest) for model in live if isinstance(model, Model)]})
 
 
 @router.get("/v1/models/{name}")
 async def openai_model(request: Request, name: str) -> Json[OpenAIModel]:
     """The version that `NAME` or `NAME@3` means."""
     manifest = await dispatcher_of(request).manifest(name)
+    manifest.expect(Model.kind)
     return Json(describe(manifest))

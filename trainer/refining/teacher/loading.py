@@ -44,7 +44,7 @@ def in_store(given: Given, store: Location | None) -> Given:
     if not isinstance(given, str) or not NAME.fullmatch(given.partition("@")[0]) or repository.has_encoder(Path(given)):
         return given
     try:
-        return firth.load(given, store)
+        return firth.load(given, store, Model)
     except UnknownModel as error:
         raise UnknownModel(f"{error} {_what_to_do(Path(given))}") from None
 
