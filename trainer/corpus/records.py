@@ -12,6 +12,7 @@ from firth.errors import BadFile, InvalidInput
 from firth.tables import Batch, TableFile, as_id, is_missing
 from firth.tables.values import GAPS, plain_ids
 from firth.text.tokenizer import BREAK
+from trainer.corpus.extraction import without_html
 from trainer.corpus.prose import as_lines
 from trainer.settings import Reading
 
@@ -62,6 +63,8 @@ class Records:
     def blocks_of(self, batch: Batch, options: Reading) -> Iterator[Block]:
         """The documents of one batch of `fields`. Any thread can call this."""
         columns = [self.values(batch, at, exact=options.baskets) for at in range(len(self.fields))]
+        if not options.baskets and options.tokenizer != "whitespace":
+            columns = [[without_html(cell) if type(cell) is str else cell for cell in column] for column in columns]
         if len(columns) == 1 and not options.baskets and set(map(type, columns[0])) == {str}:
             return iter(["".join([_text(text, options) for text in columns[0]])])
         return _documents(zip(batch.lines, zip(*columns, strict=True), strict=True), self.table.label, options)

@@ -139,3 +139,9 @@ def test_the_manifest_says_how_the_corpus_was_read(store, options, ordered):
     store.publish("m", trainer.train(corpus, trainer.Word2Vec(min_count=1, epochs=1, dimensions=2)))
     summary = store.manifest("m").corpus
     assert (summary["ordered"], Corpus("other.csv", **summary["reading"]).options) == (ordered, corpus.options)
+
+
+def test_html_in_a_field_is_read_for_its_text():
+    path = write(Path("reviews.csv"), "review,stars\nGood.<br /><br />Tom &amp; <i>Jerry</i>,5\n1 < 2 or so,3\n")
+    assert read(path, field="review") == [["good", "tom", "jerry"], ["1", "2", "or", "so"]]
+    assert read(path, field="review", tokenizer="whitespace")[0][-2:] == ["&amp;", "<i>Jerry</i>"]
