@@ -18,13 +18,21 @@ from app.http.cache import Caching
 from app.http.connection import Clients
 from app.http.error_handlers import HANDLERS
 from app.http.gateway import Gateway
-from app.http.routes import comparisons, documents, lookups, neighbors, openai, operations, pages
+from app.http.routes import comparisons, documents, lookups, neighbors, openai, operations, pages, predictions
 from app.http.routing import cacheable_methods
 from app.serving.admission import Memory
 from app.serving.dispatcher import Dispatcher
 from app.settings import Settings
 
-ROUTERS = (neighbors.router, comparisons.router, lookups.router, documents.router, openai.router, operations.router)
+ROUTERS = (
+    neighbors.router,
+    predictions.router,
+    comparisons.router,
+    lookups.router,
+    documents.router,
+    openai.router,
+    operations.router,
+)
 
 
 def create_app(settings: Settings, copies: Path, open_files: int, *, strict: bool = True) -> ASGIApp:

@@ -46,6 +46,7 @@ class Manifest:
     pooling: str = "sif"
     unicode: str | None = None
     index: Record | None = None
+    prediction_index: Record | None = None
     fields: dict[str, str] = field(default_factory=dict)
     files: dict[str, Record] = field(default_factory=dict)
 
@@ -59,6 +60,11 @@ class Manifest:
         """The name and number of a stored version."""
         assert self.name and self.version
         return self.name, self.version
+
+    @property
+    def predicts(self) -> bool:
+        """Whether a stored version has what `predict` needs."""
+        return self.method == "word2vec" and {"state-context.npy", "counts.npy"} <= self.files.keys()
 
     @property
     def checksum(self) -> str:

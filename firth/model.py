@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, ClassVar, Literal, NamedTuple, Never
+from typing import Any, ClassVar, Literal, Never
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,8 @@ from firth.arrays import unit as unit_rows
 from firth.checks import explained
 from firth.errors import InvalidInput, ZeroVector
 from firth.manifest import Manifest
+from firth.prediction import Predictor, TrainingState
+from firth.search.faiss_index import Index
 from firth.search.options import SearchOptions, analogy_kind
 from firth.search.searcher import Neighbor, Searcher
 from firth.search.table import EFFORT_NAMES, TEXT, VECTOR, Table
@@ -26,15 +28,7 @@ from firth.text.vocabulary import Vocabulary
 
 Neighbors = list[Neighbor]
 _FLOAT32 = np.dtype(np.float32)  # making it each time would add a tenth to `vector`
-_PARTS = ("counts", "idf", "tokenizer", "phrases", "manifest", "training_state", "pending_counts")
-
-
-class TrainingState(NamedTuple):
-    """What word2vec needs to go on training: its two raw matrices, and the mean taken off the vectors."""
-
-    word: Floats
-    context: Floats
-    mean: Floats
+_PARTS = ("counts", "idf", "tokenizer", "phrases", "manifest", "training_state", "pending_counts", "prediction_index")
 
 
 class Model:
@@ -102,6 +96,10 @@ class Model:
                 changes["idf"] = carried_idf(self.idf, self.words, changes["table"].keys)
         if "counts" in changes:
             changes["counts"] = model_inputs.counts(changes["counts"])
+        if len(changes.get("table", self)) != len(self):
+            changes.setdefault("training_state", None)
+        if "training_state" in changes or "counts" in changes:
+            changes.setdefault("prediction_index", None)
         return Model.of_table(**self._parts() | changes)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -306,6 +304,24 @@ class Model:
         rows = np.array([row or 0 for row in found.rows], int)
         return self._searcher(k, options).offsets(queries, rows[terms])
 
+    # Predictions
+
+    @explained
+    def predict(self, words: Sequence[str], k: int = 10, **options: Any) -> Neighbors:
+        """The k other words that are likeliest to come with these, in a text or a basket. It takes a word2vec model.
+
+        Unknown words are left out, unless they all are. `resolve(words).unknown` lists them.
+        """
+        searcher = self._searcher(k, options)
+        self.predictor.load()
+        return self.predictor.predict(self._lookup.known_rows(checks.strings("words", words)), searcher)
+
+    @explained
+    def all_predictions(self, k: int = 10, **options: Any) -> Iterator[tuple[str, Neighbors]]:
+        """Every word with what comes with it. `top` limits the words too."""
+        searcher = self._searcher(k, options)
+        return self.predictor.for_each(self.words[: options.get("top")], searcher)
+
     # What the queries share
 
     def _searcher(self, k: int, options: dict[str, Any]) -> Searcher:
@@ -325,6 +341,7 @@ class Model:
         training_state: Callable[[], TrainingState] | None = None,
         pending_counts: Callable[[], dict[str, int]] | None = None,
         idf: Floats | None = None,
+        prediction_index: Index | None = None,
     ) -> None:
         for name, array in (("counts", counts), ("idf weights", idf)):
             if array is not None and array.shape != (len(table),):
@@ -348,6 +365,8 @@ class Model:
         self.version = self.manifest.version
         self.training_state = training_state
         self.pending_counts = pending_counts
+        self.prediction_index = prediction_index
+        self.predictor = Predictor(training_state, self.counts, self.manifest, prediction_index)
         self._lookup = Lookup(table, self.tokenizer, bool(self.phrases), self.manifest.label)
 
     def _parts(self) -> dict[str, Any]:

@@ -37,6 +37,11 @@ def for_documents(collection: Collection, options: DocumentOptions, texts: Seque
     return Estimate(seconds + rows * (3e-6 + 2e-9 * fields_bytes), rows * (80 + fields_bytes))
 
 
+def for_prediction(model: Model, options: SearchOptions, words: int) -> Estimate:
+    """One prediction from so many words."""
+    return for_rows(options.k, options.seconds(model.predictor.load().contexts, "word", words))
+
+
 def for_vectors(model: Model, count: int) -> Estimate:
     """Vectors written out as numbers."""
     values = count * model.dimensions

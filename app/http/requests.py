@@ -6,7 +6,7 @@ from dataclasses import Field as Option
 from dataclasses import fields
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
 from app.settings import LIST_OPTIONS, MAX_FILTER, MAX_INPUTS, MAX_K
 from firth.search.options import DocumentOptions, RankingOptions, SearchOptions
@@ -85,6 +85,17 @@ class Search(WordQuery):
     def options(self) -> SearchOptions:
         """The search options that the request gave."""
         return given_options(self, SearchOptions)
+
+
+class SearchQuery(Search):
+    """A query string, which has no room for the lists of words that a body may have."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_lists(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if not given.keys().isdisjoint(LIST_OPTIONS):
+            raise ValueError(f"{' and '.join(LIST_OPTIONS)} need POST")
+        return given
 
 
 @_with_options(LIST_OPTIONS)

@@ -1,9 +1,11 @@
 """Descriptions of stored versions: the list of live models, and one model's card."""
 
 from collections.abc import Iterable
+from typing import Annotated
 
 from typing_extensions import TypedDict
 
+from app.payloads.openapi import Documented
 from firth.manifest import Manifest, Record
 
 
@@ -19,6 +21,7 @@ class Version(TypedDict):
     dimensions: int
     created: str
     parent: str | None
+    predicts: Annotated[bool, Documented(description="Whether it answers `/predict`.")]
     scores: list[Record]
 
 
@@ -96,5 +99,6 @@ def _brief(manifest: Manifest) -> Version:
         "dimensions": manifest.dimensions,
         "created": str(manifest.created),
         "parent": manifest.parent,
+        "predicts": manifest.predicts,
         "scores": manifest.scores,
     }

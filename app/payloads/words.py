@@ -88,6 +88,10 @@ class Rankings(Source, BatchSpellings):
     items: list[Results | None]
 
 
+class Prediction(Source, Results, BatchSpellings):
+    """What comes with some words. The unknown ones were left out."""
+
+
 def ranking(model: Model, words: Sequence[str], found: Sequence[Neighbor], *, guess: bool) -> Ranking:
     """What one search from `words` found."""
     return {**source(model), "results": _scored(found), **_spellings(model, words, guess)}
@@ -104,6 +108,11 @@ def rankings(
     """What a batch of searches found. One of texts or vectors has no `words`."""
     items: list[Results | None] = [None if near is None else {"results": _scored(near)} for near in found]
     return {**source(model), "items": items, **_batch_spellings(model, words, guess)}
+
+
+def prediction(model: Model, words: Sequence[str], found: Sequence[Neighbor]) -> Prediction:
+    """What a prediction from `words` found."""
+    return {**source(model), "results": _scored(found), **_batch_spellings(model, words, guess=False)}
 
 
 def odd_one_out(model: Model, words: Sequence[str], *, guess: bool) -> WordRanking:

@@ -1,5 +1,6 @@
 """Get a stored version ready for requests."""
 
+import logging
 from threading import Lock
 
 from cachetools import TTLCache
@@ -9,6 +10,8 @@ from firth.collection import Artifact, Collection
 from firth.errors import DamagedArtifact, FirthError
 from firth.manifest import Manifest
 from firth.store.store import Store
+
+log = logging.getLogger("firth")
 
 RETRY_SECONDS = 10
 
@@ -28,6 +31,7 @@ class Loader:
             raise DamagedArtifact(damage)
         try:
             model: Artifact = store.load(manifest.label)
+            _load_predictor(model)
         except FirthError as failure:
             metrics.LOAD_FAILURES.labels(manifest.name).inc()
             if isinstance(failure, DamagedArtifact):
@@ -44,3 +48,12 @@ def _warm(artifact: Artifact) -> None:
     else:
         artifact.neighbors_of(artifact.words[:1])
         artifact.embed([""])
+
+
+def _load_predictor(artifact: Artifact) -> None:
+    """Fetch what predictions need, so that none waits on the store. Damage there fails only them."""
+    if not isinstance(artifact, Collection) and artifact.predictor.is_able:
+        try:
+            artifact.predictor.load()
+        except DamagedArtifact as damage:
+            log.warning("%s It is served without predictions.", damage)

@@ -1,7 +1,9 @@
 """Roughly how long the steps of a search take on one core, in seconds."""
 
+from typing import Protocol
+
+from firth.arrays import Floats
 from firth.search.faiss_index import Effort
-from firth.search.matrix import Matrix
 
 PER_CALL = 60e-6
 PER_QUERY = 15e-6
@@ -16,24 +18,33 @@ PER_SCORED_ROW = 1.5e-9
 PER_LOGARITHM = 4e-9
 
 
-def of_ranking(matrix: Matrix, queries: int, k: int) -> float:
+class Rows(Protocol):
+    """The vectors that are searched."""
+
+    @property
+    def vectors(self) -> Floats: ...
+
+    def __len__(self) -> int: ...
+
+
+def of_ranking(matrix: Rows, queries: int, k: int) -> float:
     """Ordering the results, and handing them over."""
     result = PER_RESULT + matrix.vectors.shape[1] * PER_RANKED_NUMBER
     return PER_CALL + queries * (PER_QUERY + min(k, len(matrix)) * result)
 
 
-def of_scanning(matrix: Matrix, queries: int) -> float:
+def of_scanning(matrix: Rows, queries: int) -> float:
     """Scoring every row."""
     reading = (1 + queries / 32) * matrix.vectors.size * PER_READ_NUMBER
     return reading + queries * (matrix.vectors.size * PER_MULTIPLIED_NUMBER + len(matrix) * PER_SCORED_ROW)
 
 
-def of_multiplying(matrix: Matrix, terms: int) -> float:
+def of_multiplying(matrix: Rows, terms: int) -> float:
     """Scoring every row by 3CosMul."""
     return of_scanning(matrix, terms) + (terms + 8) * len(matrix) * PER_LOGARITHM
 
 
-def of_probing(matrix: Matrix, effort: Effort, share: float) -> float:
+def of_probing(matrix: Rows, effort: Effort, share: float) -> float:
     """Reading a share of the index for one query, and scoring its candidates."""
     scoring = effort.candidates * (PER_CANDIDATE + matrix.vectors.shape[1] * PER_CANDIDATE_NUMBER)
     return share * matrix.vectors.size * PER_CODED_NUMBER + scoring

@@ -106,6 +106,11 @@ class Searcher:
         hits = best_products(self._table.matrix, positive, negative, self._wanted(len(sources)), self._allowed)
         return self._neighbors(hits, [sources])[0]
 
+    def ranked_by(self, search: Callable[[int, Mask | None, bool], Hits], sources: Sources) -> list[Neighbor]:
+        """The best keys by another score. `search` takes how many rows to find, those allowed, and `exact`."""
+        hits = search(self._wanted(len(sources)), self._allowed, self._options.exact)
+        return self._neighbors(hits, [sources])[0]
+
     def _search(
         self, queries: Floats, sources: Sequence[Sources], most_sources: int, effort_name: str
     ) -> list[list[Neighbor]]:

@@ -33,13 +33,13 @@ def prepare(artifact: Artifact, dtype: str | None) -> Artifact:
     if dtype and table.matrix.vectors.dtype != dtype:
         with np.errstate(over="ignore"):  # the table names a vector that does not fit
             table = replace(Table.of(table.keys, table.matrix.vectors.astype(dtype)), fields=table.fields)
-    manifest = artifact.manifest
     if isinstance(artifact, Collection):
         model = artifact.model
         samples = passage_samples(table, model.table)
-        manifest = replace(manifest, documents=len(artifact), passages=len(table))
+        manifest = replace(artifact.manifest, documents=len(artifact), passages=len(table))
     else:
-        model = artifact
+        artifact = model = _with_prediction_index(artifact)
+        manifest = model.manifest
         samples = word_samples(table)
     calibration = calibrate(table, samples)
     manifest = replace(
@@ -56,6 +56,12 @@ def prepare(artifact: Artifact, dtype: str | None) -> Artifact:
     )
     table = replace(table, index=calibration.calibrated if calibration else None)
     return artifact.replace(table=table, manifest=manifest)
+
+
+def _with_prediction_index(model: Model) -> Model:
+    calibration = model.predictor.calibrated(model.words) if model.predictor.is_able else None
+    manifest = replace(model.manifest, prediction_index=_efforts(calibration) if calibration else None)
+    return model.replace(prediction_index=calibration.calibrated if calibration else None, manifest=manifest)
 
 
 def _efforts(calibration: Calibration) -> Record:

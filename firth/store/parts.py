@@ -12,8 +12,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.manifest import Manifest
-from firth.model import Model, TrainingState
+from firth.manifest import Manifest, Record
+from firth.model import Model
+from firth.prediction import TrainingState
 from firth.search.faiss_index import Effort, Index
 from firth.search.fields import Fields
 from firth.search.matrix import Matrix
@@ -27,7 +28,7 @@ Fetch = Callable[[list[str]], AbstractContextManager[Path]]
 """Lends a folder on this machine that holds the named files, verified."""
 
 TRAINING_PREFIX = "state-"
-"""Files that only an update needs start with this. They are fetched when it asks."""
+"""Files that only updates and predictions need start with this. They are fetched when those ask."""
 
 
 @dataclass(frozen=True)
@@ -103,10 +104,14 @@ def stored_fields(stored: Stored) -> Fields | None:
 
 def stored_index(stored: Stored) -> Index | None:
     """A table's index, with its efforts."""
-    if not stored.manifest.index:
+    return _index(stored, "index.faiss", stored.manifest.index)
+
+
+def _index(stored: Stored, file_name: str, record: Record | None) -> Index | None:
+    if not record:
         return None
-    efforts = {name: Effort(each["candidates"], each["probes"]) for name, each in stored.manifest.index.items()}
-    with (stored.folder / "index.faiss").open("rb") as file:
+    efforts = {name: Effort(each["candidates"], each["probes"]) for name, each in record.items()}
+    with (stored.folder / file_name).open("rb") as file:
         return Index.read(file, efforts)
 
 
@@ -154,6 +159,18 @@ class _TrainingState:
             return TrainingState(*(_mapped(folder / file) for file in self.files))
 
 
+class _PredictionIndex:
+    name = "prediction_index"
+    file = "prediction.faiss"
+
+    def save(self, model: Model) -> Iterator[tuple[str, Content]]:
+        if model.prediction_index:
+            yield self.file, model.prediction_index.to_bytes()
+
+    def load(self, stored: Stored) -> Index | None:
+        return _index(stored, self.file, stored.manifest.prediction_index)
+
+
 class _PendingCounts:
     name = "pending_counts"
     file = f"{TRAINING_PREFIX}pending.json"
@@ -170,7 +187,15 @@ class _PendingCounts:
             return json.loads((folder / self.file).read_bytes())
 
 
-PARTS: tuple[Part, ...] = (_Table(), _Array("counts"), _Array("idf"), _Phrases(), _TrainingState(), _PendingCounts())
+PARTS: tuple[Part, ...] = (
+    _Table(),
+    _Array("counts"),
+    _Array("idf"),
+    _Phrases(),
+    _TrainingState(),
+    _PredictionIndex(),
+    _PendingCounts(),
+)
 
 
 def _mapped(path: Path) -> NDArray[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from firth import checks
 from firth.arrays import Floats, Ints, unit
-from firth.errors import UnknownWord, ZeroVector
+from firth.errors import InvalidInput, UnknownWord, ZeroVector
 from firth.search.table import Table
 from firth.text.tokenizer import Tokenizer, normalize
 from firth.text.vocabulary import Vocabulary
@@ -105,6 +105,15 @@ class Lookup:
             if row is not None and not self._matrix.lengths.item(row):
                 raise ZeroVector(f"{word!r} has a zero vector, which has no cosine.")
         return found.rows, unit(found.vectors)
+
+    def known_rows(self, words: Sequence[str]) -> list[int]:
+        """The distinct rows of those words that are known, of which there must be one."""
+        if not words:
+            raise InvalidInput("Give at least one word.")
+        rows = sorted({row for row in map(self.find, words) if row is not None})
+        if not rows:
+            raise self.unknown(list(dict.fromkeys(words)))
+        return rows
 
     def unknown(self, words: Sequence[str]) -> UnknownWord:
         """The error for words that are not there."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from firth.arrays import Floats, Mask
-from firth.model import TrainingState
+from firth.prediction import TrainingState
 from trainer.settings import Method, Output
 
 

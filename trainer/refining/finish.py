@@ -5,7 +5,8 @@ from functools import partial
 
 from firth.arrays import Floats
 from firth.manifest import Manifest
-from firth.model import Model, TrainingState
+from firth.model import Model
+from firth.prediction import TrainingState
 from firth.search.table import Table
 from firth.text.vocabulary import Vocabulary
 from trainer.corpus.encoded import EncodedCorpus

@@ -8,7 +8,8 @@ import numpy as np
 
 from firth.arrays import Floats, unit
 from firth.errors import InvalidInput
-from firth.model import Model, TrainingState
+from firth.model import Model
+from firth.prediction import TrainingState
 
 ANCHORS = 10_000
 

@@ -10,7 +10,8 @@ import numpy as np
 from firth.arrays import Floats, Mask
 from firth.errors import InvalidInput, listed
 from firth.manifest import Manifest, Record
-from firth.model import Model, TrainingState
+from firth.model import Model
+from firth.prediction import TrainingState
 from firth.text.pooling import carried_idf, importance
 from trainer.corpus import phrases
 from trainer.corpus.corpus import Corpus, Paths

@@ -1,6 +1,6 @@
 """Searches: the words nearest to a word, a text, a vector or an analogy."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from fastapi import Query, Request
 from pydantic import ConfigDict, Field, model_validator
@@ -8,13 +8,13 @@ from pydantic import ConfigDict, Field, model_validator
 from app.http import estimates
 from app.http.answering import dispatcher_of, respond
 from app.http.estimates import Estimate
-from app.http.requests import BATCH, Entry, Search, SearchBody, Word
+from app.http.requests import BATCH, Entry, SearchBody, SearchQuery, Word
 from app.http.responses import Json
 from app.http.routing import cacheable, new_router
 from app.payloads import words as payloads
 from app.payloads.words import Ranking, Rankings, WordRanking
 from app.serving.dispatcher import INSTANT
-from app.settings import LIST_OPTIONS, MAX_RESULTS
+from app.settings import MAX_RESULTS
 from firth import Model
 from firth.search.options import Kind, analogy_kind
 
@@ -23,17 +23,10 @@ router = new_router("Words")
 RawVector = Annotated[list[float], Field(max_length=65_536, fail_fast=True)]
 
 
-class NeighborsQuery(Search):
+class NeighborsQuery(SearchQuery):
     """One word to search from."""
 
     word: Word = Field(examples=["sweden"])
-
-    @model_validator(mode="before")
-    @classmethod
-    def _no_lists(cls, given: dict[str, Any]) -> dict[str, Any]:
-        if not given.keys().isdisjoint(LIST_OPTIONS):
-            raise ValueError(f"{' and '.join(LIST_OPTIONS)} need POST /neighbors")
-        return given
 
 
 @router.get("/neighbors")

@@ -80,7 +80,7 @@ def test_the_starter_answers_until_a_model_is_published(store, env):
         assert [model["name"] for model in api.get("/models").json()["models"]] == ["m"]
 
 
-def test_servers_neither_read_nor_verify_training_state(store, corpus):
+def test_servers_can_do_without_training_state(store, corpus):
     run("train", "word2vec", corpus, "--name", "m", "--epochs", 1)
     Path("artifacts/m/1", "state-word.npy").unlink()
     with serving() as api:

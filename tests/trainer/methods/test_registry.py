@@ -8,7 +8,7 @@ import pytest
 
 import trainer
 from firth import FirthError
-from firth.model import TrainingState
+from firth.prediction import TrainingState
 from trainer.methods.fit import Fit
 from trainer.settings import METHODS, Method
 

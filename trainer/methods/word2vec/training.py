@@ -6,7 +6,7 @@ import numpy as np
 
 from firth.arrays import Floats, row_blocks
 from firth.errors import Diverged
-from firth.model import TrainingState
+from firth.prediction import TrainingState
 from trainer.corpus.encoded import EncodedCorpus
 from trainer.methods.fit import Checkpoint, Fit, output_vectors
 from trainer.methods.word2vec.descent import Descent, Tally

@@ -1,0 +1,101 @@
+"""`Contexts`: rows that are searched by inner product, as predictions are, and not by cosine."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from firth.arrays import Floats, Ints, Mask, spans
+from firth.search import cost
+from firth.search.calibration import Calibration, Sample, calibrate
+from firth.search.faiss_index import Effort, Index, lowest
+from firth.search.hits import SPARE, Hits, best_first
+from firth.search.matrix import BLOCK, Matrix
+from firth.search.options import Kind
+from firth.search.table import CANDIDATE_COST, Keys, Table
+
+EFFORT_NAME = "prediction"
+FILTERED_GROWTH = 4
+"""The best rows may be barred, and the next are harder to find. So a filtered search tries as if for more."""
+
+
+@dataclass(frozen=True)
+class Contexts:
+    """A row's score is its bias, plus its greatest product with any of a search's queries."""
+
+    vectors: Floats
+    biases: Floats
+    index: Index | None = None
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def search(self, queries: Floats, k: int, allowed: Mask | None, exact: bool) -> Hits:
+        """The best k allowed rows for these float32 queries together, as one line of hits."""
+        k = min(k, len(self))
+        size = len(self) if allowed is None else int(np.count_nonzero(allowed))
+        effort = None if exact else self._effort(len(queries), k, size)
+        if effort and self.index:
+            proposed = self.index.propose(_with_ones(queries), effort, allowed)
+            blocks = self._of_rows(queries, np.unique(proposed[proposed >= 0]))
+        elif allowed is not None and size < len(self) / 4:
+            blocks = self._of_rows(queries, np.flatnonzero(allowed))
+        else:
+            blocks = self._of_all(queries, allowed)
+        [rows], _ = lowest(blocks, 1, k + SPARE)
+        scores = self._scores(queries.astype(np.float64), rows)
+        return best_first(rows[None], scores[None], k)
+
+    def calibrated(self, keys: Keys, queries: Floats) -> Calibration | None:
+        """An index for queries like these, or None where a scan is quicker."""
+        rows = np.column_stack([self.vectors, self.biases])
+        rows -= rows.mean(axis=0)  # which changes no order, and spreads the rows over the inverted lists
+        table = Table(keys, _Products(rows, np.ones(len(rows), np.float32)))
+        return calibrate(table, [Sample(EFFORT_NAME, _with_ones(queries), sources=1)])
+
+    def seconds(self, kind: Kind, queries: int, k: int, exact: bool, filtered: bool) -> float:
+        """Roughly how long one core takes over a search."""
+        ranking = cost.of_ranking(self, 1, k + queries)
+        effort = None if exact or filtered else self._effort(queries, k + queries, len(self))
+        if not (effort and self.index):
+            return ranking + cost.of_scanning(self, queries)
+        share = min(effort.probes / self.index.lists, 1) if effort.probes else 1
+        return ranking + queries * cost.of_probing(self, effort, share)
+
+    def _effort(self, queries: int, k: int, size: int) -> Effort | None:
+        """How hard each query is to search the index, or None where a scan of `size` rows is no slower."""
+        if self.index is None:
+            return None
+        effort = self.index.efforts[EFFORT_NAME].scaled(k if size == len(self) else FILTERED_GROWTH * k)
+        is_quicker = size >= CANDIDATE_COST * queries * effort.candidates and 16 * size > len(self)
+        return effort if is_quicker else None
+
+    def _scores(self, queries: Floats, rows: slice | Ints) -> Floats:
+        return (queries @ self.vectors[rows].T).max(axis=0) + self.biases[rows]
+
+    def _of_rows(self, queries: Floats, rows: Ints) -> Iterator[tuple[Ints, Floats]]:
+        """Some of the rows at a time, with their scores negated."""
+        for span in spans(len(rows), BLOCK // max(queries.shape)):
+            yield rows[span], -self._scores(queries, rows[span])
+
+    def _of_all(self, queries: Floats, allowed: Mask | None) -> Iterator[tuple[Ints, Floats]]:
+        """As `_of_rows`, without copying any. A barred row has NaN."""
+        for span in spans(len(self), BLOCK // len(queries)):
+            negated = -self._scores(queries, span)
+            if allowed is not None:
+                negated[~allowed[span]] = np.nan
+            yield np.arange(span.start, span.stop), negated
+
+
+class _Products(Matrix):
+    """With every length given as 1, a table ranks these rows by inner product."""
+
+    def ranked(self, queries: Floats, rows: Ints, k: int) -> Hits:
+        return best_first(rows, np.vecdot(self.vectors.take(rows, axis=0), queries[:, None]), k)
+
+
+def _with_ones(queries: Floats) -> Floats:
+    """The index holds each row's bias as its last number."""
+    longer = np.ones((len(queries), queries.shape[1] + 1), np.float32)
+    longer[:, :-1] = queries
+    return longer
