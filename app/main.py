@@ -18,7 +18,17 @@ from app.http.cache import Caching
 from app.http.connection import Clients
 from app.http.error_handlers import HANDLERS
 from app.http.gateway import Gateway
-from app.http.routes import comparisons, documents, lookups, neighbors, openai, operations, pages, predictions
+from app.http.routes import (
+    comparisons,
+    documents,
+    lookups,
+    neighbors,
+    openai,
+    operations,
+    pages,
+    predictions,
+    reference,
+)
 from app.http.routing import cacheable_methods
 from app.serving.admission import Memory
 from app.serving.dispatcher import Dispatcher
@@ -61,12 +71,12 @@ def _api(settings: Settings, lifespan: Lifespan[FastAPI]) -> FastAPI:
         version=version("firth"),
         lifespan=lifespan,
         exception_handlers=HANDLERS,
-        docs_url=None,
-        redoc_url=None,
+        openapi_url=None,
         redirect_slashes=False,
     )
     for router in ROUTERS:
         api.routes.extend(router.routes)  # `include_router` would have each request matched twice
+    reference.add_to(api, wants_key=bool(settings.api_key))
     pages.add_to(api, explorer=settings.explorer)
     return api
 

@@ -76,11 +76,25 @@ def cosines(rows: Floats, units: Floats) -> Floats:
     return np.rint(np.vecdot(rows, units) * 10.0**DECIMALS / sizes) / 10.0**DECIMALS
 
 
-def plane(rows: Floats) -> Floats:
-    """Each row's place on the two principal components of them all. The same rows give the same picture."""
-    left, sizes, _ = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)
-    points = np.pad(left[:, :2] * sizes[:2], ((0, 0), (0, 2 - len(sizes[:2]))))
-    return (points * np.where(points[0] > 0, -1, 1)).round(DECIMALS)
+def plane(rows: Floats, steps: Floats) -> Floats:
+    """Each row's place on a plane. The same rows give the same picture.
+
+    x is the mean direction of the `steps`, and y the principal component of what is left. If they have
+    no direction, both are principal components.
+    """
+    rows = rows - rows.mean(axis=0)
+    total = unit(steps).sum(axis=0)
+    if np.abs(total).max() < 1e-9:
+        return _principal_components(rows, 2).round(DECIMALS)
+    along = unit(total)
+    x = rows @ along
+    return np.column_stack([x, _principal_components(rows - np.outer(x, along), 1)]).round(DECIMALS)
+
+
+def _principal_components(centred: Floats, count: int) -> Floats:
+    left, sizes, _ = np.linalg.svd(centred, full_matrices=False)
+    points = np.pad(left[:, :count] * sizes[:count], ((0, 0), (0, count - len(sizes[:count]))))
+    return points * np.where(points[0] > 0, -1, 1)
 
 
 def distinct(ids: Ints) -> set[int]:

@@ -135,6 +135,11 @@ class Model:
         return self._lookup.starting_with(checks.string("prefix", prefix))
 
     @explained
+    def complete(self, text: str) -> Ints:
+        """The rows of the words that hold each part of `text`, in any case. Those that start with it come first."""
+        return self._lookup.completing(checks.string("text", text))
+
+    @explained
     def suggest(self, word: str) -> list[str]:
         """Up to five words that are spelt almost like this one."""
         return self._lookup.suggest(checks.string("A word", word))
@@ -209,13 +214,14 @@ class Model:
         return sorted(map(Neighbor, names, scores), key=lambda neighbor: neighbor.score)
 
     @explained
-    def project(self, words: Sequence[str], guess: bool = False) -> Floats:
-        """An (x, y) for each word: the two principal components of the words' unit vectors."""
+    def project(self, words: Sequence[str], guess: bool = False, pairs: Iterable[Sequence[str]] = ()) -> Floats:
+        """An (x, y) for each word: the principal components of their unit vectors. x follows any `pairs`' mean step."""
         words = checks.strings("words", words)
         if not words:
             raise InvalidInput("It takes at least one word to make a projection.")
         _, units = self._lookup.directions(words, guess)
-        return plane(units)
+        _, ends = self._lookup.directions(checks.word_rows("pairs", pairs, 2), guess)
+        return plane(units, steps=ends[1::2] - ends[::2])
 
     # Searches
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from firth import Collection, Model
 from firth.search.options import DocumentOptions, Kind, SearchOptions
-from firth.text.spelling import SEARCHED
+from firth.text.vocabulary import SEARCHED
 
 SECONDS_PER_BODY_BYTE = 3e-7
 """Covers looking up words, and reading texts."""
@@ -57,6 +57,11 @@ def for_projection(model: Model, count: int) -> Estimate:
 def for_prefix_search(model: Model, limit: int) -> Estimate:
     """A pass over the vocabulary, and a page of it."""
     return for_rows(min(limit, len(model)), 5e-9 * len(model))
+
+
+def for_completion(model: Model, limit: int) -> Estimate:
+    """A few passes over the spellings. The first of all also has to list them, so it never runs on the event loop."""
+    return for_rows(min(limit, len(model)), 0.004 + 1e-7 * min(len(model), SEARCHED) + 5e-9 * len(model))
 
 
 def seconds_to_guess(model: Model, count: int) -> float:

@@ -16,7 +16,7 @@ from app.http.responses import error_response, own_path
 from app.serving.admission import Memory, Reservation
 from app.settings import Settings
 
-OPEN_PATHS = re.compile(r"/(healthz|readyz|docs|static/.*)?")
+OPEN_PATHS = re.compile(r"/(healthz|readyz|docs/?|static/.*)?")
 """These need no key, and take no body."""
 CLIENT_LEFT = 499
 """The status that is recorded for a request that was never answered."""

@@ -37,6 +37,12 @@ class Models(TypedDict):
     models: list[LiveVersion]
 
 
+class Versions(TypedDict):
+    """Every version of every model, live or not."""
+
+    versions: list[Version]
+
+
 class Card(Version):
     """One version in full, with the model's other versions."""
 
@@ -61,6 +67,12 @@ class Card(Version):
 def listing(live: Iterable[Manifest], default: str | None) -> Models:
     """List live versions. `default` names the default model."""
     return {"models": [{**_brief(manifest), "default": manifest.name == default} for manifest in live]}
+
+
+def every_version(manifests: Iterable[Manifest]) -> Versions:
+    """List versions once each, by name and then oldest first."""
+    distinct = {manifest.identity: manifest for manifest in manifests}
+    return {"versions": [_brief(distinct[identity]) for identity in sorted(distinct)]}
 
 
 def card(manifest: Manifest, versions: Iterable[Manifest], live: int | None) -> Card:

@@ -4,6 +4,7 @@ import base64
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal
 
+import numpy as np
 from typing_extensions import TypedDict
 
 from app.payloads.openapi import Documented, WrittenAs
@@ -208,9 +209,9 @@ class Projection(Source, Spellings):
     points: list[Point]
 
 
-def projection(model: Model, words: Sequence[str], *, guess: bool) -> Projection:
+def projection(model: Model, words: Sequence[str], pairs: Sequence[tuple[str, str]], *, guess: bool) -> Projection:
     """Lay the words out on a plane."""
-    places = model.project(words, guess=guess).tolist()
+    places = model.project(words, guess=guess, pairs=pairs).tolist()
     points = [Point(word=word, x=x, y=y) for word, (x, y) in zip(words, places, strict=True)]
     return {**source(model), "points": points, **_spellings(model, words, guess)}
 
@@ -232,9 +233,12 @@ class Vocabulary(Source, Spellings):
     total: int
 
 
-def vocabulary(model: Model, prefix: str, *, offset: int, limit: int) -> Vocabulary:
-    """A page of the words that start with `prefix`."""
+def vocabulary(model: Model, prefix: str, *, match: str, offset: int, limit: int) -> Vocabulary:
+    """A page of the words that start with `prefix`, and hold any `match`."""
     rows = model.vocabulary(prefix)
+    if match:
+        matching = model.complete(match)
+        rows = matching[np.isin(matching, rows)] if prefix else matching
     start = min(offset, len(rows))
     page = rows[start : start + limit]
     words = model.words.take(page.tolist())

@@ -70,6 +70,15 @@ class Dispatcher:
 
         return await self._from_store(f"the manifest of {reference}", read)
 
+    async def stored(self) -> list[Manifest]:
+        """Every version in the store, of names that are live or not."""
+        store = self.catalog.store
+
+        def read() -> list[Manifest]:
+            return [manifest for name in store.names() for manifest in store.manifests(name)]
+
+        return await self._from_store("the list of versions", read)
+
     async def run(self, work: Callable[[], Result], seconds: float) -> Result:
         """Do work of about that length at once, or in the queue that suits it."""
         if seconds <= INSTANT:

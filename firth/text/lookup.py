@@ -11,8 +11,9 @@ from firth import checks
 from firth.arrays import Floats, Ints, unit
 from firth.errors import InvalidInput, UnknownWord, ZeroVector
 from firth.search.table import Table
+from firth.text.completion import Completer
 from firth.text.tokenizer import Tokenizer, normalize
-from firth.text.vocabulary import Vocabulary
+from firth.text.vocabulary import SEARCHED, Vocabulary
 
 if TYPE_CHECKING:
     from firth.text.spelling import Speller
@@ -78,6 +79,11 @@ class Lookup:
         found = [self._words.starting_with(spelling) for spelling in spellings]
         return found[0] if len(found) == 1 else np.sort(np.concatenate(found))
 
+    def completing(self, typed: str) -> Ints:
+        """The rows of the words that hold a text, best first. Rare ones are found only by their start."""
+        starting = self.starting_with(typed)
+        return np.concatenate([self._completer.matching(typed), starting[starting >= SEARCHED]])
+
     def suggest(self, word: str) -> list[str]:
         """Up to five words that are spelt almost like this one."""
         return self._speller.suggest(word)
@@ -118,6 +124,10 @@ class Lookup:
     def unknown(self, words: Sequence[str]) -> UnknownWord:
         """The error for words that are not there."""
         return UnknownWord(words, self._label, self.suggest)
+
+    @cached_property
+    def _completer(self) -> Completer:
+        return Completer(self._words[:SEARCHED], self._words.plain_i)
 
     @cached_property
     def _speller(self) -> "Speller":

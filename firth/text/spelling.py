@@ -10,10 +10,8 @@ from rapidfuzz.distance import OSA, Indel
 
 from firth.arrays import Floats, spans
 from firth.text.tokenizer import MAX_WORD, fold
-from firth.text.vocabulary import Vocabulary
+from firth.text.vocabulary import SEARCHED, Vocabulary
 
-SEARCHED = 200_000
-"""Only this many of the most frequent words are searched."""
 PAGE = 8000
 """RapidFuzz holds up other threads while it searches, so it gets this many words at a time."""
 RESEMBLES = 0.7
@@ -32,7 +30,8 @@ class Speller:
 
     def __init__(self, words: Vocabulary) -> None:
         self._words = words
-        self._pages = ["\n".join(words[span]).lower().split("\n") for span in spans(min(len(words), SEARCHED), PAGE)]
+        pages = spans(min(len(words), SEARCHED), PAGE)
+        self._pages = [[fold(word, words.plain_i) for word in words[page]] for page in pages]
         self.resembling = lru_cache(1024)(partial(_resembling, self._pages, words.plain_i))
 
     def suggest(self, word: str) -> list[str]:

@@ -12,6 +12,8 @@ from firth.arrays import Ints, spans
 from firth.errors import InvalidInput
 from firth.text.tokenizer import MAX_WORD, fold
 
+SEARCHED = 200_000
+"""Only this many of the most frequent words are searched by spelling."""
 _LARGEST_ROW = (1 << 32) - 1
 
 

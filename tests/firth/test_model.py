@@ -163,6 +163,17 @@ def test_projection_keeps_the_distances_of_a_flat_set():
     assert model.project(["a"]).tolist() == [[0, 0]]
 
 
+def test_a_projection_with_pairs_follows_their_mean_step():
+    model = small(a=[3, 0, 0], b=[3, 0, 1], c=[-3, 1, 0], d=[-3, 1, 1])
+    rows = units(model.vectors)
+    along = units(units(rows[1::2] - rows[::2]).sum(axis=0))
+    x, y = model.project(list("abcd"), pairs=[("a", "b"), ("c", "d")]).T
+    np.testing.assert_allclose(x, (rows - rows.mean(axis=0)) @ along, atol=1e-6)
+    assert y[0] < -0.9 < 0.9 < y[2]
+    cancelling = model.project(list("abcd"), pairs=[("a", "b"), ("b", "a")])
+    assert cancelling.tolist() == model.project(list("abcd")).tolist()
+
+
 def test_diff():
     before = random_model(200)
     vectors = before.vectors.copy()

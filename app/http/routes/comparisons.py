@@ -62,10 +62,19 @@ async def odd_one_out(request: Request, body: WordsBody) -> Json[WordRanking]:
     return await respond(request, body, rank, estimate=lambda model: rows, words=body.words)
 
 
+class ProjectionBody(WordsBody):
+    """Words to lay out, and perhaps a relation to show among them."""
+
+    pairs: Annotated[list[tuple[Word, Word]], BATCH] = Field(
+        [], description="If given, x is the mean direction from the first word of a pair to the second."
+    )
+
+
 @router.post("/projection")
 @cacheable
-async def projection(request: Request, body: WordsBody) -> Json[Projection]:
+async def projection(request: Request, body: ProjectionBody) -> Json[Projection]:
     """The words on a plane: the two principal components of their unit vectors."""
-    project = partial(payloads.projection, words=body.words, guess=body.guess)
-    estimate = partial(estimates.for_projection, count=len(body.words))
-    return await respond(request, body, project, estimate=estimate, words=body.words)
+    project = partial(payloads.projection, words=body.words, pairs=body.pairs, guess=body.guess)
+    words = [*body.words, *(word for pair in body.pairs for word in pair)]
+    estimate = partial(estimates.for_projection, count=len(words))
+    return await respond(request, body, project, estimate=estimate, words=words)

@@ -63,7 +63,7 @@ async def search(request: Request, query: Annotated[SearchQuery, Query()]) -> Js
 class SearchBody(DocumentRequest):
     """Texts to search for."""
 
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"model": "faq", "queries": ["refund"]}]})
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"queries": ["refund"]}]})
     queries: Annotated[list[Text], BATCH]
 
     @model_validator(mode="after")

@@ -53,7 +53,10 @@ async def vectors(request: Request, body: VectorsBody) -> Json[Vectors]:
 class VocabularyQuery(requests.Query):
     """A page of the vocabulary."""
 
-    prefix: Entry = ""
+    prefix: Entry = Field("", examples=["swe"])
+    match: Entry = Field(
+        "", description="Only the words that hold each part of this, in any case. The best come first."
+    )
     limit: int = Field(100, ge=1, le=MAX_RESULTS)
     offset: int = Field(0, ge=0)
 
@@ -62,6 +65,6 @@ class VocabularyQuery(requests.Query):
 @cacheable
 async def vocabulary(request: Request, query: Annotated[VocabularyQuery, Query()]) -> Json[Vocabulary]:
     """The words that start with `prefix`, most frequent first."""
-    page = partial(payloads.vocabulary, prefix=query.prefix, offset=query.offset, limit=query.limit)
-    estimate = partial(estimates.for_prefix_search, limit=query.limit)
+    page = partial(payloads.vocabulary, prefix=query.prefix, match=query.match, offset=query.offset, limit=query.limit)
+    estimate = partial(estimates.for_completion if query.match else estimates.for_prefix_search, limit=query.limit)
     return await respond(request, query, page, estimate=estimate)

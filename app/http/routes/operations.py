@@ -8,7 +8,7 @@ from app.http.answering import dispatcher_of
 from app.http.responses import Json
 from app.http.routing import new_router
 from app.payloads.status import Status
-from app.payloads.versions import Card, Models, card, listing
+from app.payloads.versions import Card, Models, Versions, card, every_version, listing
 from app.serving import metrics
 
 router = new_router("Operations")
@@ -31,6 +31,14 @@ async def model_card(request: Request, name: str) -> Json[Card]:
     versions = await dispatcher.histories.of(model_name)
     live = dispatcher.catalog.now.models.get(model_name)
     return Json(card(manifest, versions or [manifest], live=live.version if live else None))
+
+
+@router.get("/versions")
+async def all_versions(request: Request) -> Json[Versions]:
+    """Every version of every model, including those that were never promoted. This reads the store."""
+    dispatcher = dispatcher_of(request)
+    served = [model.manifest for model in dispatcher.catalog.now.models.values()]
+    return Json(every_version([*served, *await dispatcher.stored()]))
 
 
 @router.get("/healthz")

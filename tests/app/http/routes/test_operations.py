@@ -23,3 +23,8 @@ def test_an_empty_named_store_is_alive_but_not_ready(store):
         assert [api.get(path).status_code for path in ("/healthz", "/readyz", "/vector?word=a")] == [200, 503, 503]
         store.publish("m", versioned(1))
         wait_for(lambda: api.get("/readyz").status_code == 200)
+        store.publish("draft", versioned(1), promote=False)
+        assert [(each["name"], each["version"]) for each in ok(api.get("/versions"))["versions"]] == [
+            ("draft", 1),
+            ("m", 1),
+        ]

@@ -71,6 +71,9 @@ def test_vocabulary(api, starter):
     assert answer["words"] == [{"word": word, "count": starter.counts[starter.find(word)]} for word in expected[1:3]]
     assert answer["total"] == len(expected)
     assert ok(api.get("/vocabulary?model=tiny&limit=1"))["words"] == [{"word": "pad", "count": None}]
+    matching = ok(api.get("/vocabulary?match=BALL&prefix=f&limit=1"))
+    assert matching["words"][0]["word"] == "football"
+    assert matching["total"] == sum(word.startswith("f") and "ball" in word for word in starter.words)
 
 
 @pytest.mark.parametrize("word", AWKWARD)
