@@ -1,7 +1,6 @@
 // The public API. Paths are relative, so the page works under a proxy's prefix.
 
-const KEY = "firth-key";
-let asking = null;
+import { fetchWithKey, storedKey } from "../common/key.js";
 
 export class ApiError extends Error {
   constructor({ code, message, words = [], suggestions = {} }) {
@@ -10,60 +9,44 @@ export class ApiError extends Error {
   }
 }
 
-const given = (values) => Object.fromEntries(Object.entries(values).filter(([, value]) => value != null));
+const given = (values) => Object.entries(values).filter(([, value]) => value != null);
 
+/** A list becomes a repeated parameter. */
 export function get(path, params = {}) {
-  const query = String(new URLSearchParams(given(params)));
-  return { url: new URL(query ? `${path}?${query}` : path, document.baseURI) };
+  const pairs = given(params).flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
+  return { url: new URL(pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path, document.baseURI) };
 }
 
-export const post = (path, body) => ({ ...get(path), body: JSON.stringify(given(body)) });
+export const post = (path, body) => ({ ...get(path), body: JSON.stringify(Object.fromEntries(given(body))) });
 
-export async function send(request, signal) {
-  const key = sessionStorage.getItem(KEY);
-  const headers = given({ Authorization: key && `Bearer ${key}`, "Content-Type": request.body && "application/json" });
+export async function send({ url, body }, signal, keyOptions) {
+  const content = body && { method: "POST", headers: { "Content-Type": "application/json" }, body };
   const unreachable = (cause) => new ApiError({ code: "unreachable", message: `The server ${cause}.` });
-  const response = await fetch(request.url, {
-    method: request.body ? "POST" : "GET",
-    ...request,
-    headers,
-    signal,
-  }).catch(() => Promise.reject(unreachable("cannot be reached")));
-  if (response.status === 401) {
-    await (asking ??= askForKey(key !== null));
-    return send(request, signal);
-  }
-  const answer = await response.json().catch(() => Promise.reject(unreachable(`answered ${response.status}`)));
-  if (!response.ok) throw answer.error ? new ApiError(answer.error) : unreachable(`answered ${response.status}`);
-  return answer;
+  const response = await fetchWithKey(url, { ...content, signal }, keyOptions).catch(() => null);
+  if (!response) throw unreachable("cannot be reached");
+  const answer = await response.json().catch(() => null);
+  if (response.ok && answer) return answer;
+  throw answer?.error ? new ApiError(answer.error) : unreachable(`answered ${response.status}`);
 }
+
+/** `NAME@N`, of an answer or of a version. */
+export const versionOf = ({ model, name = model, version }) => `${name}@${version}`;
+
+/** The word that the look-up used for the one given. */
+export const used = (answer, word) => (Object.hasOwn(answer.resolved, word) ? answer.resolved[word] : word);
 
 /** Which of the words the model lacks. */
 export async function unknownAmong(words, model, signal) {
-  const answer = await send(post("similarity", { pairs: words.map((word) => [word, word]), model }), signal);
-  return new Set(words.filter((_, at) => answer.scores[at] === null));
+  const distinct = [...new Set(words)];
+  const answer = await send(post("similarity", { pairs: distinct.map((word) => [word, word]), model }), signal);
+  return new Set(distinct.filter((_, at) => answer.scores[at] === null));
 }
+
+export const knowsAll = async (words, model, signal) =>
+  (await unknownAmong(words.filter(Boolean), model, signal)).size === 0;
 
 export function curl({ url, body }) {
   const quoted = (text) => `'${String(text).replaceAll("'", "'\\''")}'`;
-  const key = sessionStorage.getItem(KEY) ? ` -H "Authorization: Bearer $FIRTH_API_KEY"` : "";
+  const key = storedKey() ? ` -H "Authorization: Bearer $FIRTH_API_KEY"` : "";
   return `curl ${quoted(url)}${key}${body ? ` -H 'Content-Type: application/json' -d ${quoted(body)}` : ""}`;
-}
-
-function askForKey(refused) {
-  const dialog = document.getElementById("key");
-  const form = dialog.querySelector("form");
-  if (refused) document.getElementById("key-note").textContent = "That key was refused. Try another.";
-  dialog.oncancel = (event) => event.preventDefault();
-  dialog.showModal();
-  return new Promise((resolve) => {
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      sessionStorage.setItem(KEY, form.elements.key.value.trim());
-      form.reset();
-      dialog.close();
-      asking = null;
-      resolve();
-    };
-  });
 }

@@ -1,14 +1,23 @@
 // A text box that completes words from the model's vocabulary (an ARIA combobox).
 
+import { html, number } from "../common/dom.js";
 import { get, send } from "./api.js";
-import { html, number } from "./dom.js";
+import { field } from "./forms.js";
+import { current } from "./route.js";
 
-export function wordBox(name, label, value, model) {
+/** The words that hold a text. Compare asks its later version. */
+export async function completions(text, limit, signal) {
+  const { model, right = model } = current().params;
+  const answer = await send(get("vocabulary", { match: text, limit, model: right }), signal).catch(() => null);
+  return answer?.words ?? [];
+}
+
+/** Picking a word submits the form if `submits`, and otherwise only fills in the box. */
+export function wordBox(name, label, { submits = true } = {}) {
   const list = html("ul", { id: `${name}-options`, role: "listbox", "aria-label": "Completions", hidden: true });
   const input = html("input", {
     id: name,
     name,
-    value,
     required: true,
     maxlength: 1000,
     role: "combobox",
@@ -18,24 +27,45 @@ export function wordBox(name, label, value, model) {
     "aria-autocomplete": "list",
     "aria-controls": list.id,
     "aria-expanded": "false",
+    oninput: refresh,
+    onkeydown: handleKey,
+    onblur: close,
   });
   let words = [];
   let active = -1;
+  let isStale = false;
   let pending = new AbortController();
 
+  function option({ word, count }, at) {
+    const onmousedown = (event) => pick(word, event);
+    return html(
+      "li",
+      { id: `${name}-${at}`, role: "option", "aria-selected": String(at === active), onmousedown },
+      html("span", {}, word),
+      count !== null && html("small", {}, number(count)),
+    );
+  }
+
   function show(found, chosen = -1) {
-    [words, active] = [found, chosen];
-    const option = ({ word, count }, at) =>
-      html(
-        "li",
-        { id: `${name}-${at}`, role: "option", "aria-selected": String(at === active), onmousedown: pick(word) },
-        html("span", {}, word),
-        count !== null && html("small", {}, number(count)),
-      );
+    words = found;
+    active = chosen;
     list.replaceChildren(...words.map(option));
     list.hidden = !words.length;
     input.setAttribute("aria-expanded", String(!list.hidden));
     input.setAttribute("aria-activedescendant", active < 0 ? "" : `${name}-${active}`);
+  }
+
+  /** The old list stays in sight until the new one comes, but no key can choose from it. */
+  async function refresh() {
+    pending.abort();
+    pending = new AbortController();
+    const { signal } = pending;
+    isStale = true;
+    show(words);
+    const found = input.value.trim() ? await completions(input.value, 8, signal) : [];
+    if (signal.aborted) return;
+    isStale = false;
+    show(found);
   }
 
   function close() {
@@ -43,28 +73,28 @@ export function wordBox(name, label, value, model) {
     show([]);
   }
 
-  const pick = (word) => (event) => {
+  function pick(word, event) {
     event.preventDefault();
     input.value = word;
     close();
-    input.form.requestSubmit();
-  };
+    if (submits) input.form.requestSubmit();
+  }
 
-  input.addEventListener("input", async () => {
-    pending.abort();
-    const { signal } = (pending = new AbortController());
-    const request = get("vocabulary", { prefix: input.value, limit: 8, model });
-    const answer = input.value ? await send(request, signal).catch(() => null) : null;
-    if (!signal.aborted) show(answer?.words ?? []);
-  });
-  input.addEventListener("keydown", (event) => {
+  function handleKey(event) {
+    if (event.isComposing) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step && words.length) {
+    const highlighted = words[active]?.word;
+    if (step && words.length && !isStale) {
       event.preventDefault();
-      show(words, (Math.max(active, -1 * (step > 0)) + step + words.length) % words.length);
-    } else if (event.key === "Enter" && active >= 0) pick(words[active].word)(event);
+      const from = active < 0 && step < 0 ? 0 : active;
+      show(words, (from + step + words.length) % words.length);
+    } else if (event.key === "Enter" && highlighted) pick(highlighted, event);
+    else if (event.key === "Tab" && highlighted) input.value = highlighted;
     else if (event.key === "Enter" || event.key === "Escape") close();
-  });
-  input.addEventListener("blur", close);
-  return html("div", { class: "field completing" }, html("label", { for: name }, label), input, list);
+  }
+
+  const box = field(label, input);
+  box.classList.add("completing");
+  box.append(list);
+  return box;
 }

@@ -1,10 +1,20 @@
-// The shell. A view has a `name` and a `title`, fills in missing parameters (`complete`), and makes
-// its form (`controls`) and its answer (`load`).
+// The shell. A view is a module with:
+//   name, title(params)          for its tab and its heading
+//   suits(about)                 whether it can show such a model
+//   fits(params)                 whether a query makes sense in another model; without this, none does
+//   complete(params, signal, about)  the parameters that were missing
+//   controls(params)             its blank form
+//   load(params, signal)         its `content`, with the `answer` and the `requests` behind it
 
-import { ApiError, curl, get, send } from "./api.js";
-import { html } from "./dom.js";
-import { chips, notice } from "./parts.js";
-import { current, go, link } from "./route.js";
+import { html } from "../common/dom.js";
+import { ApiError, versionOf } from "./api.js";
+import { showModels, showTabs } from "./bar.js";
+import { commands } from "./command.js";
+import { showForm } from "./forms.js";
+import { about, liveModels, reference, watchModels } from "./models.js";
+import { part, replace, showTitle } from "./page.js";
+import { problem } from "./problems.js";
+import { current, go, isNewVisit, link, rewrite } from "./route.js";
 import * as analogy from "./views/analogy.js";
 import * as card from "./views/card.js";
 import * as compare from "./views/compare.js";
@@ -12,106 +22,100 @@ import * as neighbors from "./views/neighbors.js";
 import * as relations from "./views/relations.js";
 
 const VIEWS = { neighbors, analogy, relations, compare, card };
-const part = (id) => document.getElementById(id);
 let visit = new AbortController();
-let formFor = null;
+let shownView = null;
 
 /** Show what the URL names. Starting again cancels the last visit, so a slow reply never overwrites a later one. */
 async function show() {
   visit.abort();
-  const { signal } = (visit = new AbortController());
-  const route = current();
-  const key = Object.hasOwn(VIEWS, route.view) ? route.view : "neighbors";
-  const [view, params] = [VIEWS[key], route.params];
-  const links = Object.entries(VIEWS).map(([each, { name }]) =>
-    html("a", { id: `to-${each}`, href: link(each), "aria-current": each === key && "page" }, name),
-  );
-  keepingFocus(() => part("views").replaceChildren(...links));
-  if (formFor !== key) for (const id of ["controls", "result"]) part(id).replaceChildren();
-  part("title").textContent = formFor === key ? part("title").textContent : view.name;
-  formFor = key;
+  visit = new AbortController();
+  const { signal } = visit;
+  if (isNewVisit()) scrollTo(0, 0);
   part("result").ariaBusy = "true";
   part("status").textContent = "Loading…";
-  let shown;
-  try {
-    const { models } = await send(get("models"), signal);
-    if (!models.length)
-      throw new ApiError({ code: "not_ready", message: "Train or import a model, and it will appear here." });
-    showModels(models, params.model, key);
-    Object.assign(params, await view.complete(params, signal, models));
-    signal.throwIfAborted();
-    history.replaceState(null, "", link(key, params));
-    document.title = `${(part("title").textContent = view.title(params))} · Firth`;
-    keepingFocus(() => part("controls").replaceChildren(view.controls(params)));
-    shown = await view.load(params, signal);
-  } catch (error) {
-    if (!signal.aborted && !(error instanceof ApiError)) reportError(error);
-    shown = { content: problem(error, key, params) };
-  }
+  const shown = await load(signal).catch((error) => failed(error, signal));
   if (signal.aborted) return;
-  const content = [shown.content, shown.requests && commands(shown.requests)];
-  keepingFocus(() => part("result").replaceChildren(html("div", { class: "stack" }, content)));
+  replace("result", [html("div", { class: "stack" }, shown.content, shown.requests && commands(shown.requests))]);
   part("result").ariaBusy = "false";
   part("status").textContent = shown.answer ? provenance(shown.answer) : "";
 }
 
-function keepingFocus(change) {
-  const focused = document.activeElement;
-  change();
-  if (!focused.isConnected) (part(focused.id) ?? part("title")).focus({ preventScroll: true });
+async function load(signal) {
+  const { key, params, chosen, live } = await destination(signal);
+  const view = VIEWS[key];
+  enter(view);
+  showTabs(tabs(chosen, params.model, live), key);
+  Object.assign(params, await view.complete?.(params, signal, chosen));
+  signal.throwIfAborted();
+  rewrite(key, { ...params, version: params.model === chosen.name && chosen.version });
+  showTitle(view.title(params));
+  showForm(view.controls?.(params), params);
+  const shown = await view.load(params, signal);
+  return { ...shown, content: [notLive(chosen, live, key), shown.content] };
 }
 
-function showModels(models, chosen, key) {
-  const names = [...new Set([...models.map((model) => model.name), chosen].filter(Boolean))];
-  const selected = chosen ?? models.find((model) => model.default)?.name;
-  part("model").replaceChildren(...names.map((name) => html("option", { selected: name === selected }, name)));
-  part("model").parentElement.hidden = false;
-  part("model").onchange = ({ target }) =>
-    go(key, { ...current().params, model: target.value, left: null, right: null });
+/** The view and the model that the address means. The view always suits the model. */
+async function destination(signal) {
+  const route = current();
+  const live = await liveModels(signal);
+  const wanted = Object.hasOwn(VIEWS, route.view) ? VIEWS[route.view] : null;
+  const model = reference(route.params, live) || (live.find((each) => wanted?.suits(each)) ?? live[0]).name;
+  showModels(live, model, switchTo);
+  const chosen = await about(model, live, signal);
+  if (wanted?.suits(chosen)) return { key: route.view, params: { ...route.params, model }, chosen, live };
+  const key = Object.keys(VIEWS).find((each) => VIEWS[each].suits(chosen));
+  return { key, params: { model }, chosen, live };
 }
 
-function provenance({ model, version, resolved = {}, credit }) {
-  const changes = Object.entries(resolved).map(([given, used]) => `“${given}” was read as “${used}”.`);
-  return [`From ${model}@${version}.`, ...changes, credit].filter(Boolean).join(" ");
+function enter(view) {
+  if (view === shownView) return;
+  shownView = view;
+  showTitle(view?.name ?? "Firth");
+  showForm(null);
+  replace("result", []);
 }
 
-function problem(error, key, params) {
-  if (error.code === "unknown_word") {
-    const swapped = (word, better) =>
-      Object.fromEntries(
-        Object.entries(params).map(([name, value]) => [name, value === word && name !== "model" ? better : value]),
-      );
-    return Object.entries(error.suggestions).map(([word, found]) =>
-      notice(
-        `“${word}” is not in this model`,
-        found.length
-          ? chips(
-              "Did you mean",
-              found.map((better) => [better, link(key, swapped(word, better))]),
-            )
-          : html("p", {}, "Nothing is spelt like it either."),
-      ),
-    );
-  }
-  const title =
-    { not_ready: "No model is live yet", unknown_model: "No such model" }[error.code] ?? "That did not work";
-  const retry = html("button", { type: "button", onclick: show }, "Try again");
-  return notice(title, html("p", {}, error.message), retry);
+/** A tab for each view that suits some model. It leads to the chosen one if it can. */
+function tabs(chosen, model, live) {
+  const modelFor = (view) => (view.suits(chosen) ? model : live.find(view.suits)?.name);
+  const all = Object.entries(VIEWS).map(([key, view]) => ({ key, name: view.name, model: modelFor(view) }));
+  return all.filter((tab) => tab.model);
 }
 
-function commands(requests) {
-  const code = html("code", {}, requests.map(curl).join("\n"));
-  async function copy({ target }) {
-    getSelection().selectAllChildren(code);
-    const copied = await navigator.clipboard?.writeText(code.textContent).then(
-      () => true,
-      () => false,
-    );
-    target.textContent = copied ? "Copied" : "Selected";
-  }
-  const button = html("button", { type: "button", onclick: copy }, "Copy");
-  return html("section", { class: "command", "aria-label": "The same from a terminal" }, html("pre", {}, code), button);
+/** Go to another model, and keep the query if it fits there. */
+async function switchTo(model) {
+  const { view, params } = current();
+  const carried = { ...params, model, version: null, left: null, right: null };
+  const fits = await shownView?.fits?.(carried).catch(() => false);
+  go(view, fits ? carried : { model });
+}
+
+function notLive(chosen, live, key) {
+  const now = live.find((each) => each.name === chosen.name);
+  if (!now || now.version === chosen.version) return null;
+  const href = link(key, { ...current().params, model: now.name, right: null, left: null });
+  const message = `This is ${versionOf(chosen)}. The live version is `;
+  return html("p", { class: "remark" }, message, html("a", { href }, versionOf(now)), ".");
+}
+
+function provenance(answer) {
+  const changes = Object.entries(answer.resolved ?? {}).map(([given, used]) => `“${given}” was read as “${used}”.`);
+  return [`From ${versionOf(answer)}.`, ...changes, answer.credit].filter(Boolean).join(" ");
+}
+
+async function failed(error, signal) {
+  if (signal.aborted) return null;
+  if (!(error instanceof ApiError)) reportError(error);
+  return { content: await problem(error, show, signal) };
+}
+
+/** An open page moves on to a new live version, unless its model is pinned. */
+function followLive() {
+  const { view, params } = current();
+  rewrite(view, { ...params, version: null });
+  show();
 }
 
 addEventListener("hashchange", show);
+watchModels(followLive);
 show();

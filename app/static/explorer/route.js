@@ -16,3 +16,9 @@ export function go(view, params) {
   if (target === location.hash) dispatchEvent(new Event("hashchange"));
   else location.hash = target;
 }
+
+/** Change the address without a visit. This also marks the entry in the history as seen. */
+export const rewrite = (view, params) => history.replaceState("seen", "", link(view, params));
+
+/** Whether the user came here just now, and not by going back. */
+export const isNewVisit = () => history.state === null;

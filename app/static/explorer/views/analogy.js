@@ -1,61 +1,64 @@
-import { post, send, unknownAmong } from "../api.js";
+import { html } from "../../common/dom.js";
+import { knowsAll, post, send, unknownAmong, used, versionOf } from "../api.js";
 import { wordBox } from "../completion.js";
-import { html } from "../dom.js";
-import { wordMap } from "../map.js";
-import { form, notice, panel, picture, ranking, used } from "../parts.js";
+import { examplePairs } from "../examples.js";
+import { form } from "../forms.js";
+import { notice, panel, ranking } from "../parts.js";
+import { wordMap } from "../pictures/map.js";
+import { picture } from "../pictures/picture.js";
 
 const EXAMPLES = [
   ["man", "king", "woman"],
   ["france", "paris", "sweden"],
   ["good", "better", "small"],
 ];
+const STEPS = [
+  { from: 0, to: 1 },
+  { from: 2, to: 3, tone: "warm" },
+];
+const CAPTION =
+  "The axes are the two directions in which these words differ most (PCA). " +
+  "The more alike the two arrows, the better the analogy holds.";
 
+export { isModel as suits } from "../models.js";
 export const name = "Analogies";
 export const title = ({ a, b, c }) => (a && b && c ? `“${a}” is to “${b}” as “${c}” is to …` : name);
+
+export const fits = ({ a, b, c, model }) => knowsAll([a, b, c], model);
 
 export async function complete(params, signal) {
   if (params.a || params.b || params.c) return {};
   const unknown = await unknownAmong(EXAMPLES.flat(), params.model, signal);
-  const [a, b, c] = EXAMPLES.find((words) => !words.some((word) => unknown.has(word))) ?? [];
+  const known = EXAMPLES.find((words) => !words.some((word) => unknown.has(word)));
+  const [a, b, c] = known ?? (await examplePairs(2, params.model, signal)).flat();
   return { a, b, c };
 }
 
-export const controls = ({ a, b, c, model }) =>
-  form(
-    "analogy",
-    "Solve",
-    wordBox("a", "This word", a, model),
-    wordBox("b", "is to", b, model),
-    wordBox("c", "as this one is to …", c, model),
-  );
+export const controls = () =>
+  form("analogy", "Solve", [
+    wordBox("a", "This word", { submits: false }),
+    wordBox("b", "is to", { submits: false }),
+    wordBox("c", "as this one is to …"),
+  ]);
 
 export async function load({ a, b, c, model }, signal) {
   if (!(a && b && c)) {
-    return {
-      content: notice(
-        "Give three words",
-        html("p", {}, "The step from the first to the second is taken again from the third."),
-      ),
-    };
+    const help = html("p", {}, "The step from the first to the second is taken again from the third.");
+    return { content: notice("Give three words", help) };
   }
   const request = post("analogy", { a, b, c, model });
   const answer = await send(request, signal);
-  const words = [
-    ...[a, b, c].map((word) => used(answer, word)),
-    ...answer.results.slice(0, 1).map((result) => result.word),
-  ];
-  const { points } = await send(post("projection", { words, model: `${answer.model}@${answer.version}` }), signal);
+  const source = versionOf(answer);
+  const best = answer.results.slice(0, 1).map((result) => result.word);
+  const words = [...[a, b, c].map((word) => used(answer, word)), ...best];
+  const { points } = await send(post("projection", { words, model: source }), signal);
   const marked = points.map((point, at) => ({ ...point, strong: true, tone: at > 1 ? "warm" : "" }));
-  const arrows = [
-    [0, 1],
-    [2, 3, "warm"],
-  ].filter(([, to]) => to < points.length);
-  const caption = "The more alike the two arrows, the better the analogy holds.";
+  const arrows = STEPS.filter(({ to }) => to < points.length);
   const content = html(
     "div",
     { class: "split" },
     panel("Best answers", ranking(answer.results)),
-    picture("The two steps", caption, "analogy", wordMap(marked, arrows, 0.5)),
+    picture({ title: "The two steps", caption: CAPTION, source }, wordMap(marked, arrows, 0.5)),
   );
   return { answer, requests: [request], content };
 }

@@ -1,7 +1,8 @@
-import { get, send } from "../api.js";
-import { curve } from "../curve.js";
-import { html, number } from "../dom.js";
-import { panel, picture, quiet, table, terms } from "../parts.js";
+import { html, number } from "../../common/dom.js";
+import { get, send, versionOf } from "../api.js";
+import { panel, quiet, table, terms } from "../parts.js";
+import { curve } from "../pictures/curve.js";
+import { picture } from "../pictures/picture.js";
 import { link } from "../route.js";
 
 const METHODS = { glove: "GloVe", lsa: "LSA" };
@@ -16,14 +17,9 @@ const MEASURES = {
   classification: "Share of texts labelled rightly",
 };
 
+export const suits = () => true;
 export const name = "Model card";
-export const title = ({ model }) => (model ? `About ${model}` : name);
-
-export const complete = async ({ model }, _, models) => ({
-  model: model || (models.find((each) => each.default) ?? models[0]).name,
-});
-
-export const controls = () => "";
+export const title = ({ model }) => `About ${model}`;
 
 export async function load({ model }, signal) {
   const request = get(`models/${encodeURIComponent(model)}`);
@@ -85,8 +81,8 @@ function reading({ tokenizer, pooling }) {
 
 function loss(card) {
   if (!card.loss.length) return panel("Loss by epoch", quiet("This version recorded no loss."));
-  const caption = `The mean over each pass${card.update ? " of this update" : ""}.`;
-  return picture("Loss by epoch", caption, "loss", curve(card.loss));
+  const caption = `Across: the epochs${card.update ? " of this update" : ""}. Up: the mean loss in each.`;
+  return picture({ title: "Loss by epoch", caption, source: versionOf(card) }, curve(card.loss));
 }
 
 function scores(card) {

@@ -1,6 +1,6 @@
 // The loss of each epoch, as a line.
 
-import { svg } from "./dom.js";
+import { svg } from "../../common/dom.js";
 
 export const curve = (loss) => (width) => {
   const [low, high] = [Math.min(...loss), Math.max(...loss)];

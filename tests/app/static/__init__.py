@@ -1,0 +1,1 @@
+"""The pages, in headless Chromium. As a package, these tests share one browser and one server."""

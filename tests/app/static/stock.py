@@ -1,0 +1,38 @@
+"""The models that the browser is shown."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from firth.manifest import Manifest
+from firth.text.tokenizer import Tokenizer
+from tests.support import random_model
+
+COLOURS = ["Black", "Blue", "Green", "Grey", "Pink", "Red", "Silver", "White"]
+CASES = [f"Samsung Galaxy S24 Ultra Case {colour}" for colour in COLOURS]
+GROCERIES = ["Organic Whole Milk", "Bag of Organic Bananas", "Молоко 3,2%", "Tea - Earl Grey", '12" Pizza', "Jam"]
+PRODUCTS = [*CASES, *GROCERIES, "iPhone 15 Pro", "iPhone 15", "USB-C Cable"]
+LONG_NAME = "recommendations-for-the-autumn-catalogue-eu"
+TEACHER = {"name": "Org/encoder", "revision": "751bff37182d3f1213fa05d7196b954e230abad9", "licence": "apache-2.0"}
+
+
+def catalogue(seed=0):
+    return random_model(words=PRODUCTS, seed=seed).replace(tokenizer=Tokenizer("whitespace"))
+
+
+def stock(store):
+    store.publish("shop", catalogue())
+    store.publish("draft", catalogue(1), promote=False)
+    for seed in range(2):
+        store.publish(LONG_NAME, catalogue(seed))
+    store.promote(f"{LONG_NAME}@1")
+    _taught_and_updated(store)
+
+
+def _taught_and_updated(store):
+    teacher = TEACHER | {"file": "onnx/model.onnx", "trust": 0.85, "tokens": 12000, "overruled": 7}
+    manifest = Manifest("word2vec", {"architecture": "cbow"}, {"tokens": 5000}, teacher=teacher)
+    model = random_model().replace(manifest=manifest, tokenizer=Tokenizer(keep_case=True), idf=np.ones(300, "f4"))
+    store.publish("news", model)
+    update = replace(manifest, corpus={"tokens": 40}, parent="news@1", update={"continued": False, "new_words": 3})
+    store.publish("news", model.replace(manifest=update))
