@@ -30,6 +30,8 @@ def fitted(example: Example, path: str, served: Snapshot) -> Example:
 
 
 def _answers(artifact: Artifact, path: str) -> bool:
+    if path == "/predict":
+        return artifact.manifest.predicts
     return isinstance(artifact, Collection if path == "/search" else Model)
 
 

@@ -1,8 +1,9 @@
 """The OpenAPI document."""
 
+import firth
 from tests.app.support import KEY, ok
 from tests.documents import help_desk
-from tests.support import random_model, serving
+from tests.support import ROOT, random_model, serving
 
 
 def operations(api, headers=None):
@@ -24,14 +25,15 @@ def failing_examples(api):
 
 
 def test_every_example_that_needs_only_vectors_works_on_the_starter(api):
-    assert {path for _, path in failing_examples(api)} == {"/search"}
+    assert {path for _, path in failing_examples(api)} == {"/search", "/predict"}
     parameters = operations(api)["get", "/neighbors"]["parameters"]
     assert (parameters[0]["name"], parameters[0]["example"]) == ("word", "sweden")
 
 
-def test_every_example_works_on_a_model_of_other_words(store):
+def test_every_example_is_fitted_to_what_the_server_holds(store):
     store.publish("ids", random_model())
     store.publish("faq", help_desk())
+    store.publish("trained", firth.load("cbow", ROOT / "tests/fixtures/format-1"))
     with serving("--store", store) as api:
         assert failing_examples(api) == {}
 
