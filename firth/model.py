@@ -16,9 +16,11 @@ from firth.errors import InvalidInput, ZeroVector
 from firth.manifest import Manifest
 from firth.prediction import Predictor, TrainingState
 from firth.search.faiss_index import Index
+from firth.search.fields import Columns, Fields
 from firth.search.options import SearchOptions, analogy_kind
-from firth.search.searcher import Neighbor, Searcher
+from firth.search.searcher import Neighbor, Searcher, described
 from firth.search.table import EFFORT_NAMES, TEXT, VECTOR, Table
+from firth.text.annotation import matched
 from firth.text.lookup import Lookup, Resolution
 from firth.text.phrases import Pairs
 from firth.text.pooling import Pooler, carried_idf
@@ -89,7 +91,8 @@ class Model:
         `training_state` and `pending_counts`, the functions that fetch what an update starts from.
         """
         checks.keywords("Model.replace", changes, ("words", "vectors", "table", *_PARTS))
-        if "words" in changes or "vectors" in changes:
+        carries_fields = "words" in changes or "vectors" in changes
+        if carries_fields:
             words = changes.pop("words", self.words)
             changes["table"] = model_inputs.table(words, changes.pop("vectors", self.vectors))
             if words is not self.words and self.idf is not None and "idf" not in changes:
@@ -100,7 +103,13 @@ class Model:
             changes.setdefault("training_state", None)
         if "training_state" in changes or "counts" in changes:
             changes.setdefault("prediction_index", None)
-        return Model.of_table(**self._parts() | changes)
+        model = Model.of_table(**self._parts() | changes)
+        return model.annotated(self.words, self.fields) if carries_fields and self.fields else model
+
+    @explained
+    def annotated(self, ids: Iterable[str | int], fields: Fields | Columns) -> "Model":
+        """This model with other fields: `model.annotated(["tea", "jam"], {"price": [4.5, 3]})`."""
+        return self.replace(table=replace(self.table, fields=matched(ids, fields, self.words, self.find)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(Model.of_table, **self._parts()), ()
@@ -211,7 +220,8 @@ class Model:
         rows, units = self._lookup.directions(words, guess)
         scores = cosines(units, _direction(units.sum(axis=0))).tolist()
         names = [word if row is None else self.words[row] for word, row in zip(words, rows, strict=True)]
-        return sorted(map(Neighbor, names, scores), key=lambda neighbor: neighbor.score)
+        found = described(self.table, map(Neighbor, names, scores), rows)
+        return sorted(found, key=lambda neighbor: neighbor.score)
 
     @explained
     def project(self, words: Sequence[str], guess: bool = False, pairs: Iterable[Sequence[str]] = ()) -> Floats:
@@ -362,6 +372,7 @@ class Model:
             table = replace(table, keys=Vocabulary(table.keys.text, plain_i=self.tokenizer.plain_i))
         self.table = table
         self.words = table.keys
+        self.fields = table.fields
         self.vectors = table.matrix.vectors
         self.dimensions: int = self.vectors.shape[1]
         self.counts: Ints | None = None if counts is None else read_only(counts)

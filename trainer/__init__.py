@@ -17,6 +17,7 @@ _HOMES = {
     "Progress": "runtime.progress",
     "Release": "release",
     "align": "updates.alignment",
+    "annotate": "annotating",
     "evaluate": "evaluation.run",
     "index": "indexing.building",
     "train": "pipeline",
@@ -25,6 +26,7 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from trainer.annotating import annotate as annotate
     from trainer.corpus.corpus import Corpus as Corpus
     from trainer.evaluation.run import evaluate as evaluate
     from trainer.indexing.building import index as index

@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from app.cli import diff, evaluate, export, manage, query, search, serve, train
+from app.cli import annotate, diff, evaluate, export, manage, query, search, serve, train
 from app.cli.terminal import note, printable, show_log
 from firth.errors import FirthError
 
@@ -21,7 +21,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for module in (train, query, search, evaluate, diff, manage, export, serve):
+for module in (train, annotate, query, search, evaluate, diff, manage, export, serve):
     cli.add_typer(module.commands)
 
 

@@ -88,7 +88,8 @@ def _print_card(card: "Card") -> None:
     tokens = ("tokens", card["corpus"].get("tokens"))
     settings = [(key, str(value)) for key, value in card["settings"].items() if value is not None]
     scores = [(score["file"], score["score"]) for score in card["scores"]]
-    print_table([f"{card['name']}@{card['version']}", ""], [tokens, *settings, *scores])
+    fields = [(f"field {name}", kind) for name, kind in card["fields"].items()]
+    print_table([f"{card['name']}@{card['version']}", ""], [tokens, *settings, *scores, *fields])
 
 
 def _cells(version: "Version") -> list[object]:

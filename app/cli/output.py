@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from app.cli.terminal import printable, printable_json
@@ -28,6 +28,25 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     for line in lines:
         padded = map(set_cell_size, line, widths)
         print("  ".join(padded).rstrip())
+
+
+def print_results(header: Sequence[str], results: Sequence[Mapping[str, Any]], fields: Sequence[str]) -> None:
+    """Print a table of these keys of each result, and then of these of its `fields`."""
+    rows = (
+        [*(result[key] for key in header), *(field_text(result["fields"].get(name, "-")) for name in fields)]
+        for result in results
+    )
+    print_table(with_field_names(header, fields), rows)
+
+
+def with_field_names(header: Sequence[str], fields: Sequence[str]) -> list[str]:
+    """A header with a column for each field. One that has the name of another column is told apart."""
+    return [*header, *(f"fields.{name}" if name in header else name for name in fields)]
+
+
+def field_text(value: Any) -> str:
+    """A field's value in full: text as it is, and anything else as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _cell(value: Any) -> str:

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import firth
 from app.cli.flags import JsonFlag, StoreFlag, with_settings
-from app.cli.output import print_json, print_json_lines, print_table
+from app.cli.output import print_json, print_json_lines, print_results
 from app.cli.tab_separated import print_scored_pairs
 from app.cli.terminal import note
 from app.settings import LIST_OPTIONS
@@ -30,7 +30,7 @@ def neighbors(
     word: Annotated[str | None, Argument()] = None,
     all: Annotated[bool, Option("--all", help="Stream every word's neighbours, tab-separated.")] = False,
     verbatim: Annotated[
-        bool, Option("--verbatim", help="With --all, do not escape words that a spreadsheet would run.")
+        bool, Option("--verbatim", help="With --all, do not escape text that a spreadsheet would run.")
     ] = False,
     model: ModelFlag = None,
     options: SearchOptions,
@@ -48,7 +48,7 @@ def neighbors(
         _print_all_neighbors(loaded, options, json=json, verbatim=verbatim)
     else:
         found = loaded.neighbors(word, guess=guess, **options.keywords())
-        _print_ranking(payloads.neighbors(loaded, word, found, guess=guess), json=json)
+        _print_ranking(loaded, payloads.neighbors(loaded, word, found, guess=guess), json=json)
 
 
 @commands.command()
@@ -71,7 +71,7 @@ def analogy(
     loaded = firth.load(model, store, firth.Model)
     found = loaded.analogy(a, b, c, method=method, guess=guess, **options.keywords())
     words = [word for word in (a, b, c) if word]
-    _print_ranking(payloads.ranking(loaded, words, found, guess=guess), json=json)
+    _print_ranking(loaded, payloads.ranking(loaded, words, found, guess=guess), json=json)
 
 
 @commands.command()
@@ -92,19 +92,22 @@ def similarity(
 def _print_all_neighbors(model: "firth.Model", options: SearchOptions, *, json: bool, verbatim: bool) -> None:
     header = ("word", "neighbor", "score")
     everything = model.all_neighbors(**options.keywords())
-    rows = ((word, neighbor, score) for word, found in everything for neighbor, score in found)
+    pairs = ((word, neighbor) for word, found in everything for neighbor in found)
     if json:
-        print_json_lines(dict(zip(header, row, strict=True)) for row in rows)
+        print_json_lines(
+            dict(zip(header, (word, *found), strict=True)) | ({"fields": found.fields} if model.fields else {})
+            for word, found in pairs
+        )
     else:
-        print_scored_pairs(header, rows, verbatim=verbatim)
+        print_scored_pairs(header, pairs, list(model.manifest.fields), verbatim=verbatim)
 
 
-def _print_ranking(answer: "Ranking", *, json: bool) -> None:
+def _print_ranking(model: "firth.Model", answer: "Ranking", *, json: bool) -> None:
     if json:
         print_json(answer)
     else:
         _note_spellings(answer)
-        print_table(["word", "score"], [(result["word"], result["score"]) for result in answer["results"]])
+        print_results(["word", "score"], answer["results"], list(model.manifest.fields))
 
 
 def _note_spellings(answer: "Spellings") -> None:

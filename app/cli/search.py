@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import firth
 from app.cli.flags import JsonFlag, StoreFlag, with_settings
-from app.cli.output import print_json, print_table
+from app.cli.output import print_json, print_results
 from app.cli.terminal import note
 from firth.errors import InvalidInput
 from firth.search.options import DocumentOptions
@@ -36,7 +36,6 @@ def search(
     if json:
         print_json(finding(collection, hits))
     elif hits:
-        names = list(collection.manifest.fields)
-        print_table(["id", "score", *names], [[hit.id, hit.score, *map(hit.fields.get, names)] for hit in hits])
+        print_results(["id", "score"], finding(collection, hits)["results"], list(collection.manifest.fields))
     else:
         note("Nothing was found.")

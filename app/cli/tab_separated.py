@@ -3,20 +3,29 @@
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
+from app.cli.output import field_text, with_field_names
 from app.cli.terminal import note, printable
 from firth.formats.spreadsheets import is_formula
 
-
-def print_scored_pairs(header: Sequence[str], rows: Iterable[tuple[str, str, float]], *, verbatim: bool) -> None:
-    """Stream tab-separated rows, safe for a terminal and, unless `verbatim`, for a spreadsheet."""
-    field = cache(_Fields(verbatim=verbatim))
-    print(*header, sep="\t")
-    sys.stdout.writelines(f"{field(first)}\t{field(second)}\t{score}\n" for first, second, score in rows)
+if TYPE_CHECKING:
+    from firth import Neighbor
 
 
-class _Fields:
-    """Makes tab-separated fields of words, and notes the first word that it has to escape."""
+def print_scored_pairs(
+    header: Sequence[str], pairs: Iterable[tuple[str, "Neighbor"]], fields: Sequence[str], *, verbatim: bool
+) -> None:
+    """Stream results with their fields, safe for a terminal and, unless `verbatim`, a spreadsheet."""
+    cell = cache(_Cells(verbatim=verbatim))
+    print(*map(cell, with_field_names(header, fields)), sep="\t")
+    for word, found in pairs:
+        rest = "".join(f"\t{cell(field_text(found.fields.get(name, '')))}" for name in fields) if fields else ""
+        sys.stdout.write(f"{cell(word)}\t{cell(found.word)}\t{found.score}{rest}\n")
+
+
+class _Cells:
+    """Makes tab-separated cells of texts, and notes the first that it has to escape."""
 
     def __init__(self, *, verbatim: bool) -> None:
         self._verbatim = verbatim
@@ -25,7 +34,7 @@ class _Fields:
 
     def __call__(self, word: str) -> str:
         text = word if self._exact else self._escaped(word)
-        if '"' in text or "\t" in text or "\r" in text:
+        if '"' in text or "\t" in text or "\r" in text or "\n" in text:
             return '"' + text.replace('"', '""') + '"'
         return text
 

@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -17,6 +17,9 @@ from app.cli.terminal import note
 from firth.errors import FirthError
 from firth.options import Options, option
 from trainer.settings import METHODS, Aligning, Indexing, Method, Publishing, Reading, Teaching, Update
+
+if TYPE_CHECKING:
+    from firth.store.publishing import Publication
 
 HELD_BACK = 3
 """The exit code when a version is stored but looks like a mistake."""
@@ -168,8 +171,13 @@ def _publish(
         print(f"Published {released} ({size}) in {seconds:.1f} s. It is {state}.")
     if released.live and not released.documents:
         _note_other_default(release.store, release.name)
-    if released.held_back:
-        note(f"If that is what you meant, run: firth promote {released}")
+    exit_if_held_back(released)
+
+
+def exit_if_held_back(publication: "Publication") -> None:
+    """End with its own exit code if the version looks like a mistake."""
+    if publication.held_back:
+        note(f"If that is what you meant, run: firth promote {publication}")
         raise typer.Exit(HELD_BACK)
 
 

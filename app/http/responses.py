@@ -1,5 +1,6 @@
 """Write a payload, or an error, as a response."""
 
+import json
 from collections.abc import Mapping
 from typing import Generic, TypeVar
 
@@ -20,7 +21,14 @@ class Json(Response, Generic[Payload]):
     media_type = "application/json"
 
     def __init__(self, payload: Payload, status: int = 200, headers: Mapping[str, str] | None = None) -> None:
-        super().__init__(orjson.dumps(payload, option=orjson.OPT_SERIALIZE_NUMPY), status, headers)
+        super().__init__(_encoded(payload), status, headers)
+
+
+def _encoded(payload: object) -> bytes:
+    try:
+        return orjson.dumps(payload, option=orjson.OPT_SERIALIZE_NUMPY)
+    except orjson.JSONEncodeError:  # a field may hold an integer of more than 64 bits
+        return json.dumps(payload, separators=(",", ":")).encode()
 
 
 def error_response(

@@ -1,19 +1,24 @@
 """How a route is declared: what it reads, what it gives, and whether that may be cached."""
 
 import inspect
+import json
 from collections.abc import Callable, Coroutine, Iterable
 from typing import Any, TypeVar, get_args, get_origin
 
 import orjson
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from app.http.responses import Json
 from app.payloads.status import Error
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+_DIGITS = bytes(ord("0") if byte in b"0123456789" else byte if byte in b'."' else ord(" ") for byte in range(256))
+_LONG_INTEGER = b" " + b"0" * 19
+"""What a whole number that may not fit in 64 bits becomes under `_DIGITS`."""
 
 
 def new_router(tag: str) -> APIRouter:
@@ -54,13 +59,15 @@ class Route(APIRoute):
             return _reading_body(handler)
         if list(parameters) == ["request", "query"]:
             schema, _ = get_args(parameters["query"].annotation)
-            return _reading_query(handler, self.endpoint, schema.model_validate)
+            return _reading_query(handler, self.endpoint, schema)
         return handler
 
 
 class _OrjsonRequest(Request):
     async def json(self) -> Any:
-        return orjson.loads(await self.body())
+        body = await self.body()
+        parsed = orjson.loads(body)
+        return json.loads(body) if _LONG_INTEGER in body.translate(_DIGITS) else parsed  # orjson would round it
 
 
 def _reading_body(handler: Handler) -> Handler:
@@ -72,12 +79,16 @@ def _reading_body(handler: Handler) -> Handler:
     return handle
 
 
-def _reading_query(handler: Handler, endpoint: Callable[..., Any], validate: Callable[[Any], Any]) -> Handler:
+def _reading_query(handler: Handler, endpoint: Callable[..., Any], schema: type[BaseModel]) -> Handler:
     """Validate the query string in one call. FastAPI would inspect each field's type again for every request."""
+    repeatable = {name for name, field in schema.model_fields.items() if get_origin(field.annotation) is list}
 
     async def handle(request: Request) -> Response:
+        given: dict[str, Any] = dict(request.query_params.multi_items())
+        for name in repeatable.intersection(given):
+            given[name] = request.query_params.getlist(name)
         try:
-            query = validate(dict(request.query_params.multi_items()))
+            query = schema.model_validate(given)
         except ValidationError:
             return await handler(request)  # which reports the faults
         return await endpoint(request, query)

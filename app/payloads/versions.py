@@ -59,6 +59,7 @@ class Card(Version):
     loss: list[float]
     index: Record | None
     dtype: str
+    fields: dict[str, str]
     credit: str | None
     live: int | None
     versions: list[Version]
@@ -93,6 +94,7 @@ def card(manifest: Manifest, versions: Iterable[Manifest], live: int | None) -> 
         "loss": manifest.loss,
         "index": manifest.index,
         "dtype": manifest.dtype,
+        "fields": manifest.fields,
         "credit": manifest.credit,
         "live": live,
         "versions": [_brief(version) for version in versions],

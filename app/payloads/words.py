@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NotRequired, TypeVar, cast
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -11,9 +11,13 @@ from app.payloads.openapi import Documented, WrittenAs
 from firth import Model, Neighbor
 from firth.arrays import Floats
 from firth.collection import Artifact
+from firth.search.fields import Value
+from firth.search.searcher import Described
 
 Encoding = Literal["float", "base64"]
 Numbers = Annotated[Floats, WrittenAs(list[float])]
+FieldValues = Annotated[dict[str, Value], Documented(description="Only from a model that has fields.")]
+AboutWord = TypeVar("AboutWord", "WordRanking", "Counted")
 
 
 # What every answer holds
@@ -65,6 +69,7 @@ class Scored(TypedDict):
 
     word: str
     score: float
+    fields: NotRequired[FieldValues]
 
 
 class Results(TypedDict):
@@ -81,6 +86,7 @@ class WordRanking(Ranking):
     """Results, and the word that they are about."""
 
     word: str
+    fields: NotRequired[FieldValues]
 
 
 class Rankings(Source, BatchSpellings):
@@ -100,7 +106,7 @@ def ranking(model: Model, words: Sequence[str], found: Sequence[Neighbor], *, gu
 
 def neighbors(model: Model, word: str, found: Sequence[Neighbor], *, guess: bool) -> WordRanking:
     """What a search from one word found."""
-    return {**source(model), "word": word, "results": _scored(found), **_spellings(model, [word], guess)}
+    return _about(model, word, ranking(model, [word], found, guess=guess))
 
 
 def rankings(
@@ -119,10 +125,24 @@ def prediction(model: Model, words: Sequence[str], found: Sequence[Neighbor]) ->
 def odd_one_out(model: Model, words: Sequence[str], *, guess: bool) -> WordRanking:
     """The word that fits least, and all of them, the oddest first."""
     ranked = model.odd_one_out(words, guess=guess)
-    return {**source(model), "word": ranked[0].word, "results": _scored(ranked), **_spellings(model, words, guess)}
+    return _about(model, ranked[0].word, ranking(model, words, ranked, guess=guess))
+
+
+def _about(model: Model, word: str, results: Ranking) -> WordRanking:
+    return _with_fields(model, cast(WordRanking, {**source(model), "word": word, **results}))
+
+
+def _with_fields(model: Model, reply: AboutWord) -> AboutWord:
+    """With the fields of the word that it names, if the model has any."""
+    if model.fields is not None:
+        row = model.find(reply["word"])
+        reply["fields"] = {} if row is None else model.fields.row(row)
+    return reply
 
 
 def _scored(found: Sequence[Neighbor]) -> list[Scored]:
+    if found and isinstance(found[0], Described):
+        return [{"word": each.word, "score": each.score, "fields": each.fields} for each in found]
     return [{"word": word, "score": score} for word, score in found]
 
 
@@ -224,6 +244,7 @@ class Counted(TypedDict):
 
     word: str
     count: Annotated[int | None, Documented(description="Null in an imported model.")]
+    fields: NotRequired[FieldValues]
 
 
 class Vocabulary(Source, Spellings):
@@ -243,5 +264,5 @@ def vocabulary(model: Model, prefix: str, *, match: str, offset: int, limit: int
     page = rows[start : start + limit]
     words = model.words.take(page.tolist())
     counts = [None] * len(page) if model.counts is None else model.counts[page].tolist()
-    counted: list[Counted] = [{"word": word, "count": count} for word, count in zip(words, counts, strict=True)]
+    counted = [_with_fields(model, Counted(word=word, count=count)) for word, count in zip(words, counts, strict=True)]
     return {**source(model), "words": counted, "total": len(rows), "resolved": {}, "guessed": []}

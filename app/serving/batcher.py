@@ -25,7 +25,7 @@ class Batcher:
         self._batches: dict[tuple[Model, SearchOptions], list[_Waiting]] = defaultdict(list)
 
     def neighbors(self, model: Model, word: str, options: SearchOptions) -> asyncio.Future[Found]:
-        """The word's neighbours, or None if it is unknown or has a zero vector. The options may hold no list."""
+        """The word's neighbours, or None if it is unknown or has a zero vector. The options name no words."""
         loop = asyncio.get_running_loop()
         if not self._batches:
             loop.call_soon(self._search_all)

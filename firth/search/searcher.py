@@ -1,7 +1,7 @@
 """From query vectors to lists of keys, under one set of options."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,6 +50,15 @@ class Described(Neighbor):
 
     def __repr__(self) -> str:
         return f"Neighbor(word={self.word!r}, score={self.score!r}, fields={self.fields!r})"
+
+
+def described(table: Table[Keys], found: Iterable[Neighbor], rows: Iterable[int | None]) -> list[Neighbor]:
+    """The results with their rows' fields, if the table has any."""
+    fields = table.fields
+    if fields is None:
+        return list(found)
+    pairs = zip(found, rows, strict=False)
+    return [Described.of(each, {} if row is None else fields.row(row)) for each, row in pairs]
 
 
 class Searcher:
@@ -124,15 +133,13 @@ class Searcher:
     def _neighbors(self, hits: Hits, sources: Sequence[Sources]) -> list[list[Neighbor]]:
         all_rows, all_scores = hits
         floor = self._options.min_score
-        fields = self._table.fields
         lists = []
         for rows, scores, own_rows in zip(all_rows.tolist(), all_scores.tolist(), sources, strict=True):
             kept = dict(zip(rows, scores, strict=True))
             for row in (-1, *own_rows, *self._dropped):
                 kept.pop(row, None)
-            found = list(map(Neighbor, self._table.keys.take(list(kept)[: self._options.k]), kept.values()))
-            if fields is not None:
-                found = list(map(Described.of, found, map(fields.row, kept)))
+            keys = self._table.keys.take(list(kept)[: self._options.k])
+            found = described(self._table, map(Neighbor, keys, kept.values()), kept)
             lists.append(found if floor is None else [each for each in found if each.score >= floor])
         return lists
 

@@ -50,9 +50,7 @@ def prepare(artifact: Artifact, dtype: str | None) -> Artifact:
         dtype=table.matrix.vectors.dtype.name,
         tokenizer=asdict(model.tokenizer),
         pooling=model.pooler.name,
-        unicode=unicodedata.unidata_version,
         index=_efforts(calibration) if calibration else None,
-        fields=table.fields.kinds if table.fields else {},
     )
     table = replace(table, index=calibration.calibrated if calibration else None)
     return artifact.replace(table=table, manifest=manifest)
@@ -77,7 +75,13 @@ def write(artifact: Artifact, create: Callable[[str], AbstractContextManager[Bin
     for name, content in _contents(artifact):
         with create(name) as file:
             files[name] = _write(content, file)
-    return replace(artifact.manifest, files=files, created=datetime.now(UTC).isoformat(timespec="seconds"))
+    return replace(
+        artifact.manifest,
+        unicode=unicodedata.unidata_version,
+        fields=artifact.table.fields.kinds if artifact.table.fields else {},
+        files=files,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+    )
 
 
 def _contents(artifact: Artifact) -> Iterator[tuple[str, Content]]:

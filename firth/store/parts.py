@@ -27,6 +27,7 @@ Content = bytes | NDArray[Any]
 Fetch = Callable[[list[str]], AbstractContextManager[Path]]
 """Lends a folder on this machine that holds the named files, verified."""
 
+FIELDS_FILES = ("fields.json", "fields.npy")
 TRAINING_PREFIX = "state-"
 """Files that only updates and predictions need start with this. They are fetched when those ask."""
 
@@ -92,14 +93,24 @@ def search_files(table: Table[Keys]) -> Iterator[tuple[str, Content]]:
     if table.index:
         yield "index.faiss", table.index.to_bytes()
     if table.fields is not None:
-        yield from zip(("fields.json", "fields.npy"), table.fields.packed(), strict=True)
+        yield from zip(FIELDS_FILES, table.fields.packed(), strict=True)
 
 
 def stored_fields(stored: Stored) -> Fields | None:
     """A table's fields, mapped."""
-    if not stored.has("fields.json"):
+    layout, data = FIELDS_FILES
+    if not stored.has(layout):
         return None
-    return Fields.unpacked((stored.folder / "fields.json").read_bytes(), _mapped(stored.folder / "fields.npy"))
+    return Fields.unpacked((stored.folder / layout).read_bytes(), _mapped(stored.folder / data))
+
+
+def stored_records(manifest: Manifest, fetch: Fetch) -> tuple[Vocabulary, Fields]:
+    """The words and fields of a model that has fields. Its other files are not fetched."""
+    with fetch(["words.txt", "lookup.npy", *FIELDS_FILES]) as folder:
+        stored = Stored(manifest, folder, fetch)
+        fields = stored_fields(stored)
+        assert fields is not None
+        return stored.vocabulary("words.txt", "lookup.npy"), fields
 
 
 def stored_index(stored: Stored) -> Index | None:

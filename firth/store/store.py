@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from numbers import Integral
@@ -15,7 +15,8 @@ from firth.io.folder import open_folder
 from firth.io.locations import Location, storage_errors
 from firth.manifest import Manifest
 from firth.model import Model
-from firth.store import artifact, audit, deleting, publishing
+from firth.search.fields import Columns, Fields
+from firth.store import annotating, artifact, audit, deleting, publishing
 from firth.store.layout import Layout
 from firth.store.publishing import Publication
 from firth.store.references import check_name, parse_reference
@@ -127,18 +128,33 @@ class Store:
     ) -> Publication:
         """Store a new version. By default it goes live unless it looks like a mistake.
 
+        A model without fields gets those of the live version.
         If the store cannot take the model, it is saved on this machine, and the error says how to publish it.
         """
         check_name(name)
         if not isinstance(model, Artifact):
             raise InvalidInput(f"publish takes a name and a Model or Collection, not a {type(model).__name__}.")
-        if promote not in (None, True, False):
-            raise InvalidInput(f"promote must be True, False or None, not {promote!r}.")
+        _check_promote(promote)
         if dtype not in (None, "float32", "float16"):
             raise InvalidInput(f"dtype must be 'float32' or 'float16', not {dtype!r}.")
-        model = artifact.prepare(model, dtype)
+        return self._add(name, artifact.prepare(model, dtype), promote)
+
+    def annotate(
+        self, reference: str, ids: Iterable[str | int], fields: Fields | Columns, promote: bool | None = None
+    ) -> Publication:
+        """Store `NAME` or `NAME@3` again as the next version, with the same vectors and index, and these fields.
+
+        >>> store.annotate("shop", ["tea", "jam"], {"price": [4.5, 3]})
+        """
+        _check_promote(promote)
+        parent = self.source_of(reference).load(reference, Model)
+        return self._add(str(parent.name), annotating.annotated_child(parent, ids, fields), promote)
+
+    def _add(self, name: str, model: Artifact, promote: bool | None) -> Publication:
         try:
             self.check_publishable(name, model.kind)
+            if isinstance(model, Model):
+                model = annotating.with_live_fields(model, self._layout, name, self._fetch)
             manifest = publishing.add_version(self._layout, name, model)
         except (Unavailable, FileNotFoundError) as error:
             raise Unavailable(f"{error} {rescue(model, name, self.folder, promote)}") from None
@@ -215,6 +231,11 @@ class Store:
             if self._layout.manifest_of(*manifest.identity) != manifest:
                 raise UnknownModel(f"{manifest.label} has been deleted from the store {self}.") from None
             raise
+
+
+def _check_promote(promote: object) -> None:
+    if promote not in (None, True, False):
+        raise InvalidInput(f"promote must be True, False or None, not {promote!r}.")
 
 
 @overload

@@ -3,7 +3,7 @@
 import logging
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -55,14 +55,20 @@ class FieldReader:
     fields = reader.fields()
     """
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], exact: Collection[str] = ()) -> None:
+        """The columns in `exact` hold ids, which are text whatever they look like."""
+        self._exact = exact
         self.names = list(dict.fromkeys(names))
         self._parts: list[list[_Cells]] = [[] for _ in self.names]
 
     def add(self, batch: Batch) -> None:
         """Add the rows of a batch whose last columns are those of `names`."""
-        for parts, cells in zip(self._parts, batch.columns[len(batch.columns) - len(self.names) :], strict=True):
-            parts.append(_Cells(batch.table, batch.lines, cells))
+        first = len(batch.columns) - len(self.names)
+        for at, (name, parts) in enumerate(zip(self.names, self._parts, strict=True), first):
+            if name in self._exact:
+                parts.append(_Cells(None, (), batch.ids(at)))
+            else:
+                parts.append(_Cells(batch.table, batch.lines, batch.columns[at]))
 
     def add_empty(self, count: int) -> None:
         """Add rows that have no fields."""

@@ -167,7 +167,8 @@ def _with_new_words(parent: _Parent, text: EncodedCorpus | None, vocabulary: Chi
         log.warning("Only counting, for now, new words that never stand near a known word: %s.", names)
 
     kept = np.flatnonzero(~unplaced)
-    return model.replace(
+    without_fields = model.replace(table=replace(model.table, fields=None))  # publishing brings the live ones
+    return without_fields.replace(
         words=[vocabulary.words[at] for at in kept],
         vectors=vectors[kept],
         counts=None if vocabulary.counts is None else vocabulary.counts[kept],

@@ -58,8 +58,8 @@ class WordsBody(Body):
 async def odd_one_out(request: Request, body: WordsBody) -> Json[WordRanking]:
     """The word that fits least, and each word's cosine to the mean of them all, the oddest first."""
     rank = partial(payloads.odd_one_out, words=body.words, guess=body.guess)
-    rows = estimates.for_rows(len(body.words))
-    return await respond(request, body, rank, estimate=lambda model: rows, words=body.words)
+    rows = partial(estimates.for_results, rows=len(body.words))
+    return await respond(request, body, rank, estimate=lambda model: rows(model.fields), words=body.words)
 
 
 class ProjectionBody(WordsBody):

@@ -1,5 +1,5 @@
 """Fields: an optional value for each row of a table, under each of some names."""
 
-from firth.search.fields.fields import Fields, Value
+from firth.search.fields.fields import Columns, Fields, Value
 
-__all__ = ["Fields", "Value"]
+__all__ = ["Columns", "Fields", "Value"]

@@ -68,6 +68,11 @@ class Column:
         """Such as "number" or "list of text"."""
         return self.kind.name if self.starts is None else f"list of {self.kind.name}"
 
+    @property
+    def value_bytes(self) -> float:
+        """The mean size of a distinct value."""
+        return len(self.values.text) / max(len(self.values), 1)
+
     # Rows
 
     def cell(self, row: int) -> Value | None:

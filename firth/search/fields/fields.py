@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +16,8 @@ from firth.search.fields.column import Value as Value
 from firth.search.fields.kinds import KINDS
 from firth.search.fields.texts import Texts
 from firth.search.where import Where
+
+Columns = Mapping[str, Iterable[Any]]
 
 REMEMBERED_BYTES = 1 << 24
 """Recent masks are kept, up to about this size."""
@@ -42,7 +44,7 @@ class Fields:
         self._remembered = lru_cache(REMEMBERED_BYTES // (size + 64 * LONGEST_REMEMBERED))(self._mask)
 
     @classmethod
-    def of(cls, columns: Mapping[str, Iterable[Any]]) -> Self:
+    def of(cls, columns: Columns) -> Self:
         """From one or more columns of one length. A cell is text, a number, a boolean, a list of such, or None."""
         if not isinstance(columns, Mapping) or not columns:
             raise checks.refusal("fields", "a dict of one or more columns", columns)
@@ -74,6 +76,17 @@ class Fields:
         cells = ((name, column.cell(row)) for name, column in self._columns.items())
         return {name: cell for name, cell in cells if cell is not None}
 
+    def filled(self) -> Mask:
+        """Which rows have any value, the waiting ones included."""
+        return np.logical_or.reduce([column.filled() for column in self._columns.values()])
+
+    @cached_property
+    def row_size(self) -> tuple[float, float]:
+        """About how many values a row has, and how many bytes they take with their names."""
+        values = {name: len(column.codes) / max(len(column), 1) for name, column in self._columns.items()}
+        sizes = (len(name) + values[name] * column.value_bytes for name, column in self._columns.items())
+        return sum(values.values()), sum(sizes)
+
     def mask(self, where: Where) -> Mask:
         """Which rows meet the conditions. The array is read-only."""
         is_short = sum(len(operand) + 1 for operand in where.operands) <= LONGEST_REMEMBERED
@@ -85,7 +98,7 @@ class Fields:
 
     def placed(self, rows: Ints, ids: Sequence[str]) -> Self:
         """As `take`, but the records that are left over wait. `ids` has the id of each record, waiting or not."""
-        left_over = np.logical_or.reduce([column.filled() for column in self._columns.values()])
+        left_over = self.filled()
         left_over[rows[rows >= 0]] = False
         waiting = np.flatnonzero(left_over)
         columns = self.take(np.concatenate([rows, waiting]))._columns
