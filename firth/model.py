@@ -23,7 +23,7 @@ from firth.search.table import EFFORT_NAMES, TEXT, VECTOR, Table
 from firth.text.annotation import matched
 from firth.text.lookup import Lookup, Resolution
 from firth.text.phrases import Pairs
-from firth.text.pooling import Pooler, carried_idf
+from firth.text.pooling import Pooler, carried_over
 from firth.text.reader import TextReader
 from firth.text.tokenizer import Tokenizer
 from firth.text.vocabulary import Vocabulary
@@ -96,7 +96,7 @@ class Model:
             words = changes.pop("words", self.words)
             changes["table"] = model_inputs.table(words, changes.pop("vectors", self.vectors))
             if words is not self.words and self.idf is not None and "idf" not in changes:
-                changes["idf"] = carried_idf(self.idf, self.words, changes["table"].keys)
+                changes["idf"] = carried_over(self.idf, self.words, changes["table"].keys)
         if "counts" in changes:
             changes["counts"] = model_inputs.counts(changes["counts"])
         if len(changes.get("table", self)) != len(self):

@@ -13,6 +13,7 @@ from trainer.corpus.token_ids import encode
 from trainer.corpus.totals import Keep
 from trainer.methods.registry import check_settings, implementation_of
 from trainer.refining.finish import finished_model
+from trainer.refining.idf import Passages
 from trainer.refining.teacher.lesson import Lesson
 from trainer.refining.teacher.loading import load_teacher
 from trainer.refining.teacher.repository import EXAMPLE
@@ -60,9 +61,13 @@ def train(
     with workspace(settings.threads, progress, scheduler, scratch) as work:
         loaded = None if teacher is None else load_teacher(teacher, work.cores)
         encoded, settings = _read(corpus, settings, work, taught=loaded is not None)
-        lesson = Lesson(loaded, tokens, encoded, settings.seed, work) if loaded else None
+        idf = lesson = None
+        if loaded or settings.final_pooling(taught=False) == "idf":
+            passages = Passages.count(encoded, work)  # now, since a method may use up the corpus's stream
+            idf = passages.idf
+            lesson = Lesson(loaded, tokens, encoded, passages, settings.seed, work) if loaded else None
         fit = method.fit(encoded, settings, work)
-        model = finished_model(encoded, fit, work, lesson=lesson)
+        model = finished_model(encoded, fit, work, idf, lesson)
     if not lesson:
         _suggest_teacher(encoded)
     return model

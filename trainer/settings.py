@@ -104,6 +104,10 @@ class Method(RunSettings):
         """The dimensions of the model. A teacher brings enough to fill more of them."""
         return self.dimensions or (TAUGHT_DIMENSIONS if taught else DIMENSIONS)
 
+    def final_pooling(self, taught: bool) -> Pooling:
+        """How the model pools. A teacher's vectors are fitted for idf."""
+        return self.pooling or ("idf" if taught else self.usual_pooling)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Word2Vec(Method):

@@ -28,11 +28,11 @@ def inverse_frequency(having: Floats | Ints, documents: int) -> Floats:
     return np.log1p((documents - having + 0.5) / (having + 0.5)).astype(np.float32)
 
 
-def carried_idf(idf: Floats, old_words: Vocabulary, words: Iterable[str]) -> Floats:
-    """The idf for other words. An old word keeps its own, and a new one gets that of its neighbours in rank."""
+def carried_over(values: Floats, old_words: Vocabulary, words: Iterable[str]) -> Floats:
+    """Values for other words. An old word keeps its own, and a new one gets that of its neighbours in rank."""
     found = map(old_words.find, words)
     rows = np.array([-1 if row is None else row for row in found])
-    carried = idf[rows]
+    carried = values[rows]
     old = np.flatnonzero(rows >= 0)
     new = np.flatnonzero(rows < 0)
     if len(old) and len(new):
@@ -72,7 +72,7 @@ class Pooler:
         if len(rows) >= LONG_TEXT:
             rows, repeats = np.unique(rows, return_counts=True)
             shares = self.shares(rows, repeats, weighted)
-        elif damped and len(set(rows.tolist())) < len(rows):  # equal counts would only scale the sum
+        elif damped and len(set(rows.tolist())) < len(rows):  # with no repeats, damping would only scale the sum
             rows = np.sort(rows)
             shares = weights.take(rows) * _DAMPING.take(rows.searchsorted(rows, "right") - rows.searchsorted(rows))
         else:

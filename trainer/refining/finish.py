@@ -10,36 +10,31 @@ from firth.prediction import TrainingState
 from firth.search.table import Table
 from firth.text.vocabulary import Vocabulary
 from trainer.corpus.encoded import EncodedCorpus
-from trainer.corpus.passages import count_passages
 from trainer.methods.fit import Fit
-from trainer.refining import idf, subwords
+from trainer.refining import subwords
 from trainer.refining.teacher.lesson import Lesson
 from trainer.runtime.workspace import Workspace
 
 
 def finished_model(
-    corpus: EncodedCorpus, fit: Fit, work: Workspace, *, lesson: Lesson | None = None, weights: Floats | None = None
+    corpus: EncodedCorpus, fit: Fit, work: Workspace, idf: Floats | None, lesson: Lesson | None = None
 ) -> Model:
-    """The model, with a manifest that records how it was trained. An update passes the idf `weights` that it keeps."""
+    """The model, with a manifest that records how it was trained. It keeps `idf` if it pools by that."""
     settings = fit.settings
     vectors = fit.vectors
     if settings.subwords:
         vectors = subwords.blend(corpus.words, vectors, corpus.counts, work)
 
     teacher = None
-    pooling = settings.pooling or settings.usual_pooling
-    if weights is None and (lesson or pooling == "idf"):
-        passages = count_passages(corpus, work, idf.passage_length(corpus))
-        weights = idf.of_passages(passages, len(corpus.words))
-        if lesson:
-            vectors, teacher = lesson.teach(vectors, passages, weights, settings.final_dimensions(taught=True))
-            pooling = settings.pooling or ("idf" if teacher["trust"] else pooling)
+    if lesson:
+        vectors, teacher = lesson.teach(vectors, settings.final_dimensions(taught=True))
+    pooling = settings.final_pooling(taught=bool(teacher and teacher["trust"]))
 
     used = replace(settings, threads=work.threads, dimensions=vectors.shape[1], pooling=pooling)
     return Model.of_table(
         Table.of(Vocabulary.of(corpus.words), vectors),
         counts=corpus.counts,
-        idf=weights if pooling == "idf" else None,
+        idf=idf if pooling == "idf" else None,
         tokenizer=corpus.tokenizer,
         phrases=corpus.phrases,
         manifest=Manifest(used.name, asdict(used), corpus.summary, loss=fit.loss, teacher=teacher),

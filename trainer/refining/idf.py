@@ -1,11 +1,16 @@
 """How much each word says about a text: its inverse document frequency, over passages."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
 from firth.arrays import Floats
 from firth.text.pooling import inverse_frequency
 from trainer.corpus.encoded import EncodedCorpus
+from trainer.corpus.passages import count_passages
 from trainer.corpus.sparse_rows import StoredRows
+from trainer.runtime.workspace import Workspace
 
 LONG_DOCUMENT = 256
 WHOLE_PASSAGE = 128
@@ -17,14 +22,18 @@ def has_short_documents(corpus: EncodedCorpus) -> bool:
     return bool(corpus.counts.sum() <= LONG_DOCUMENT * corpus.summary["documents"])
 
 
-def passage_length(corpus: EncodedCorpus) -> int:
-    """Short documents are cut little. Of long ones, shorter passages say more about each word."""
-    return WHOLE_PASSAGE if has_short_documents(corpus) else SHORT_PASSAGE
+@dataclass(frozen=True)
+class Passages:
+    """The word counts of every passage, and each word's idf over them."""
 
+    shards: list[StoredRows]
+    idf: Floats
 
-def of_passages(passages: list[StoredRows], words: int) -> Floats:
-    """BM25's idf of each word."""
-    having = np.zeros(words)
-    for shard in passages:
-        having += np.bincount(shard.columns.load(), minlength=words)
-    return inverse_frequency(having, sum(shard.row_count for shard in passages))
+    @classmethod
+    def count(cls, corpus: EncodedCorpus, work: Workspace) -> Self:
+        """Short documents are cut little. Of long ones, shorter passages say more about each word."""
+        shards = count_passages(corpus, work, WHOLE_PASSAGE if has_short_documents(corpus) else SHORT_PASSAGE)
+        having = np.zeros(len(corpus.words))
+        for shard in shards:
+            having += np.bincount(shard.columns.load(), minlength=len(having))
+        return cls(shards, inverse_frequency(having, sum(shard.row_count for shard in shards)))

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from firth.arrays import Floats, Mask
+from firth.arrays import Floats, Mask, unit
 from firth.errors import InvalidInput, listed
 from firth.manifest import Manifest, Record
 from firth.model import Model
 from firth.prediction import TrainingState
-from firth.text.pooling import carried_idf, importance
+from firth.text.pooling import carried_over, importance
 from trainer.corpus import phrases
 from trainer.corpus.corpus import Corpus, Paths
 from trainer.corpus.encoded import EncodedCorpus
@@ -151,8 +151,8 @@ def _resumed(
     with_all_counts = replace(text, counts=vocabulary.counts)
     fit = resume(with_all_counts, original, settings, Checkpoint(state, unplaced, novelty), work)
     model = parent.model
-    weights = None if model.idf is None else carried_idf(model.idf, model.words, vocabulary.words)
-    return finished_model(with_all_counts, fit, work, weights=weights)
+    idf = None if model.idf is None else carried_over(model.idf, model.words, vocabulary.words)
+    return finished_model(with_all_counts, fit, work, idf)
 
 
 def _with_new_words(parent: _Parent, text: EncodedCorpus | None, vocabulary: ChildVocabulary, work: Workspace) -> Model:
@@ -165,6 +165,10 @@ def _with_new_words(parent: _Parent, text: EncodedCorpus | None, vocabulary: Chi
     if unplaced.any():
         names = listed([vocabulary.words[at] for at in np.flatnonzero(unplaced)])
         log.warning("Only counting, for now, new words that never stand near a known word: %s.", names)
+
+    if model.idf is not None:  # a length is then a weight in texts, and placing gives too short a one
+        usual = carried_over(model.table.matrix.lengths, model.words, vocabulary.words)
+        vectors[vocabulary.is_new] = unit(vectors[vocabulary.is_new]) * usual[vocabulary.is_new, None]
 
     kept = np.flatnonzero(~unplaced)
     without_fields = model.replace(table=replace(model.table, fields=None))  # publishing brings the live ones

@@ -39,6 +39,8 @@ def test_words_keep_their_weights_in_another_order():
         (trainer.Word2Vec(dimensions=8, epochs=1), "sif"),
         (trainer.Word2Vec(dimensions=8, epochs=1, pooling="idf"), "idf"),
         (trainer.LSA(dimensions=8), "idf"),
+        (trainer.LSA(dimensions=8, context="window"), "idf"),
+        (trainer.GloVe(dimensions=8, epochs=1), "idf"),
         (trainer.LSA(dimensions=8, pooling="sif"), "sif"),
     ],
 )

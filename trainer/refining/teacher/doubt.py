@@ -20,6 +20,9 @@ POOLED_EVIDENCE = 15
 EVEN_ODDS = 0.26
 """A word with this share of the expected closeness is taken half from the teacher, and half from the corpus."""
 SOFTNESS = 0.05
+RIDGE = 10
+UPPER_QUARTILE = 0.67
+"""How far a standard normal's upper quartile lies above its mean."""
 
 
 class Opinion(NamedTuple):
@@ -40,7 +43,7 @@ def second_opinion(teacher: Floats, own: Floats, counts: Ints, known: Mask) -> O
     inverse = np.linalg.inv(weighted.T @ own + np.eye(own.shape[1], dtype=np.float32))
     mapping = inverse @ (weighted.T @ teacher)
     predicted = own @ mapping
-    predicted -= np.vecdot(own @ inverse, weighted)[:, None] * teacher  # as if fitted without the word itself
+    predicted -= np.vecdot(own @ inverse, weighted)[:, None] * teacher  # the direction of a fit without the word
 
     doubt = np.ones(len(counts), np.float32)
     rows = slice(None) if known.all() else known  # a mask would copy both matrices
@@ -63,7 +66,7 @@ def _expected(closeness: Floats) -> Floats:
     """The closeness of a known word of each rank. It is read off the upper quartile, which misread words miss."""
     size = len(closeness)
     edges = np.unique([0, *np.geomspace(min(50, size), size, 12).round().astype(int)])
-    typical = [np.percentile(closeness[start:stop], 75) - 0.67 for start, stop in pairwise(edges)]
+    typical = [np.percentile(closeness[start:stop], 75) - UPPER_QUARTILE for start, stop in pairwise(edges)]
     middles = (edges[1:] + edges[:-1]) / 2
     return np.maximum(np.interp(np.arange(size), middles, typical), 0.1).astype(np.float32)
 
@@ -72,7 +75,7 @@ def _share_among_like_words(teacher: Floats, closeness: Floats, expected: Floats
     """closeness / expected, as a ridge regression predicts it from the teacher's vector. Without evidence it is 1."""
     features = np.pad(teacher, ((0, 0), (0, 1)), constant_values=1)
     features *= expected[:, None]
-    gram = features.T @ features + 10 * np.eye(features.shape[1], dtype=np.float32)
+    gram = features.T @ features + RIDGE * np.eye(features.shape[1], dtype=np.float32)
     slopes = np.linalg.solve(gram, features.T @ (closeness - expected))
     return 1 + features @ slopes / expected
 

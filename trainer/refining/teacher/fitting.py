@@ -21,13 +21,12 @@ def fit_to_passages(words: Floats, pooling: sparse.csr_array, passages: Floats, 
     `scale` is the one that fits the words best as they are. Only the words in the passages can move,
     so the work does not grow with the rest of the vocabulary.
     """
-    errors = stretched(passages - passages.mean(axis=0))
+    targets = stretched(passages - passages.mean(axis=0))
     pooled = pooling @ words
-    scale = float(np.vdot(pooled, errors) / max(np.vdot(pooled, pooled), 1e-30))
+    scale = float(np.vdot(pooled, targets) / max(np.vdot(pooled, pooled), 1e-30))
     if scale < 1e-3:  # too few passages, or too alike, to say anything
         return
-    errors /= scale
-    errors -= pooled
+    errors = targets / scale - pooled
 
     seen = np.unique(pooling.indices)
     design = pooling[:, seen]

@@ -10,15 +10,14 @@ from scipy import sparse
 from firth.arrays import Floats, lengths, nonzero, row_blocks
 from firth.manifest import Record
 from trainer.corpus.encoded import EncodedCorpus
-from trainer.corpus.sparse_rows import StoredRows
 from trainer.methods.svd import truncated_svd
-from trainer.refining.idf import has_short_documents
+from trainer.refining.idf import Passages, has_short_documents
 from trainer.refining.teacher.algebra import centred, directions, principal_axes, spread, stretched
 from trainer.refining.teacher.doubt import Opinion, second_opinion
 from trainer.refining.teacher.fitting import fit_to_passages
 from trainer.refining.teacher.sample import Sample, pooling, stored
 from trainer.refining.teacher.teacher import Teacher
-from trainer.refining.teacher.trust import can_judge, knows_enough, trust
+from trainer.refining.teacher.trust import judge, knows_enough
 from trainer.runtime.workspace import Workspace
 
 log = logging.getLogger("firth")
@@ -41,10 +40,13 @@ class Taught(NamedTuple):
 class Lesson:
     """A teacher's part in one training run. Making one has the teacher read every word."""
 
-    def __init__(self, teacher: Teacher, tokens: int, corpus: EncodedCorpus, seed: int, work: Workspace) -> None:
+    def __init__(
+        self, teacher: Teacher, tokens: int, corpus: EncodedCorpus, passages: Passages, seed: int, work: Workspace
+    ) -> None:
         self._teacher = teacher
         self._tokens = tokens if teacher.reads_passages else 0
         self._corpus = corpus
+        self._passages = passages
         self._seed = seed
         self._work = work
         self._spellings = [word.replace("_", " ") for word in corpus.words] if corpus.phrases else corpus.words
@@ -55,10 +57,11 @@ class Lesson:
         self._known = known & (lengths(vectors) > 1e-4)  # one vector for every word tells nothing
         self._words = stretched(directions(vectors) * self._known[:, None])
 
-    def teach(self, own: Floats, passages: list[StoredRows], idf: Floats, dimensions: int) -> Taught:
+    def teach(self, own: Floats, dimensions: int) -> Taught:
         """Join the teacher's knowledge to the vectors that a method has trained."""
         corpus = self._corpus
-        sample = Sample.draw(corpus, passages, self._tokens, self._seed)
+        idf = self._passages.idf
+        sample = Sample.draw(corpus, self._passages.shards, self._tokens, self._seed)
         trusted = self._trust(own, sample)
         record = {"name": self._teacher.name, **self._teacher.details, "trust": round(trusted, 2)}
         if not trusted:
@@ -84,13 +87,12 @@ class Lesson:
         if not knows_enough(self._known):
             _warn(name, 0, f"it knows only {self._known.sum():,} of the {len(own):,} words")
             return 0
-        trusted = trust(corpus.words, corpus.counts, self._known, self._words, own, sample.counts)
-        if trusted < 1 and not can_judge(corpus.counts):
-            log.warning("The corpus is too small to confirm that %s knows its language. If not, leave it out.", name)
-            return 1
-        if trusted < 1:
-            _warn(name, trusted, "the words that it finds related are not related in this corpus")
-        return trusted
+        verdict = judge(corpus.words, corpus.counts, self._known, self._words, own, sample.counts)
+        if verdict.trust < 1:
+            _warn(name, verdict.trust, "the words that it finds related are not related in this corpus")
+        elif not verdict.is_confirmed:
+            log.warning("This corpus is too slight to confirm that %s knows its language. If not, leave it out.", name)
+        return verdict.trust
 
     def _fitted(self, sample: Sample, shown: sparse.csr_array, mass: Floats) -> Floats:
         """The teacher's word vectors, centred on the average text and fitted to its passages."""

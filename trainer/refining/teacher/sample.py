@@ -37,14 +37,15 @@ class Sample:
         """Its size follows `teacher_tokens`, and not the corpus's."""
         random = np.random.default_rng(seed)
         share = max(teacher_tokens, LEAST_TOKENS) / corpus.counts.sum()
-        shards = (_matrix(stored.load(), len(corpus.words)) for stored in passages)
+        shards = (_matrix(shard.load(), len(corpus.words)) for shard in passages)
         counts = sparse.vstack([shard[random.random(shard.shape[0]) < share] for shard in shards], format="csr")
 
         shown = counts.copy()
         chances = FREQUENT * corpus.counts.sum() / corpus.counts
         least_chance = 100 / corpus.counts  # in a small corpus or vocabulary, every word has a large share
         chances = np.maximum(chances, least_chance)
-        shown.data[:] = random.random(shown.nnz) >= np.maximum(1 - chances[shown.indices], 0) ** shown.data
+        all_dropped = np.maximum(1 - chances[shown.indices], 0) ** shown.data  # each occurrence has its chance
+        shown.data[:] = random.random(shown.nnz) >= all_dropped
         shown.eliminate_zeros()
 
         order = random.permutation(np.flatnonzero(np.diff(shown.indptr)))

@@ -6,6 +6,7 @@ that much. How high a score to expect depends on the corpus, so its two halves t
 """
 
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -16,25 +17,41 @@ from trainer.refining.teacher.algebra import directions
 TESTED_WORDS = 2000
 LEAST_COUNT = 5
 LEAST_KNOWN = 300
+LEAST_SCORE = 0.2
+"""A corpus that predicts itself less well than this is measured against this."""
 USELESS = 0.2
 SOUND = 0.55
 """Scores, as shares of the corpus's own. An English teacher gets 0.6 to 2 on English, and under 0.35 on Spanish."""
 
 
-def trust(
+class Verdict(NamedTuple):
+    """The teacher's weight, from 0 to 1; and whether it has earned that, or only has the benefit of the doubt."""
+
+    trust: float
+    is_confirmed: bool
+
+
+def judge(
     words: list[str], counts: Ints, known: Mask, teacher: Floats, own: Floats, passages: sparse.csr_array
-) -> float:
-    """From 0 to 1. The teacher gets the benefit of the doubt where there are few words to test."""
-    rows = _tested_rows(words, known & (counts >= LEAST_COUNT))
+) -> Verdict:
+    """Where the evidence is thin, a teacher is trusted on words, and not on ids."""
+    are_ids = 2 * sum(map(_has_digit, words[:TESTED_WORDS])) > len(words[:TESTED_WORDS])
+    usable = np.flatnonzero(known & (counts >= LEAST_COUNT))[: 2 * TESTED_WORDS].tolist()
+    rows = [row for row in usable if are_ids or not _has_digit(words[row])]  # numbers are alike in every language
+    rows = rows[:TESTED_WORDS]
     if len(rows) < 3:
-        return 1
+        return Verdict(0 if are_ids else 1, is_confirmed=False)
+
     allowed = ~_spelt_alike([words[row] for row in rows])
     teacher_score = _agreement(_cosines(teacher[rows]), _cosines(own[rows]), allowed)
     corpus_score = _agreement(*_halves(passages[:, rows]), allowed)
-
     two_standard_errors = 2 / np.sqrt(3 * len(rows))
-    shortfall = (corpus_score - teacher_score - two_standard_errors) / max(corpus_score, 0.2)
-    return float(np.clip((1 - shortfall - USELESS) / (SOUND - USELESS), 0, 1))
+    is_confirmed = teacher_score - two_standard_errors > USELESS * max(corpus_score, LEAST_SCORE)
+    if not is_confirmed and (are_ids or _is_a_few_pages(counts)):
+        return Verdict(0 if are_ids else 1, is_confirmed=False)
+
+    shortfall = (corpus_score - teacher_score - two_standard_errors) / max(corpus_score, LEAST_SCORE)
+    return Verdict(float(np.clip((1 - shortfall - USELESS) / (SOUND - USELESS), 0, 1)), is_confirmed)
 
 
 def knows_enough(known: Mask) -> bool:
@@ -42,16 +59,13 @@ def knows_enough(known: Mask) -> bool:
     return bool(known.sum() >= min(len(known) * 0.8, LEAST_KNOWN))
 
 
-def can_judge(counts: Ints) -> bool:
-    """A few pages of prose know too little to overrule anyone. As many tokens of a few ids may know a lot."""
-    return bool(counts.sum() >= 20_000 or np.median(counts) >= LEAST_COUNT)
+def _is_a_few_pages(counts: Ints) -> bool:
+    """So little prose cannot overrule anyone. As many tokens of a few words may know a lot."""
+    return bool(counts.sum() < 20_000 and np.median(counts) < LEAST_COUNT)
 
 
-def _tested_rows(words: list[str], usable: Mask) -> list[int]:
-    """The most frequent words. Numbers are alike in every language, so they count only in a corpus of them."""
-    rows = np.flatnonzero(usable)[: 2 * TESTED_WORDS].tolist()
-    without_digits = [row for row in rows if not any(map(str.isdigit, words[row]))]
-    return (without_digits if 2 * len(without_digits) > len(rows) else rows)[:TESTED_WORDS]
+def _has_digit(word: str) -> bool:
+    return any(map(str.isdigit, word))
 
 
 def _spelt_alike(words: list[str]) -> Mask:

@@ -25,7 +25,9 @@ def taught():
     return train(method=trainer.Word2Vec(epochs=3), teacher=teacher)
 
 
-@pytest.mark.parametrize("method", [trainer.Word2Vec(**QUICK), trainer.GloVe(**QUICK), trainer.LSA(dimensions=64)])
+@pytest.mark.parametrize(
+    "method", [trainer.Word2Vec(**QUICK), trainer.GloVe(sample=1e-3, **QUICK), trainer.LSA(dimensions=64)]
+)
 def test_any_method_gains_what_only_the_teacher_knows(method):
     assert synonym_share(train(method=method)) < 0.2
     model = train(method=method, teacher=teacher)
@@ -71,7 +73,15 @@ def test_a_teacher_of_another_language_is_set_aside_aloud(ids, caplog):
 def test_a_corpus_that_knows_nothing_cannot_overrule_its_teacher(caplog):
     shuffled = np.random.default_rng(0).choice(WORDS, (2000, 12))
     assert synonym_share(train([" ".join(line) for line in shuffled], teacher=teacher)) > 0.95
-    assert not caplog.text
+    assert "too slight to confirm" in caplog.text
+
+
+def test_a_few_baskets_of_ids_are_not_left_to_a_teacher(caplog):
+    random = np.random.default_rng(0)
+    ids = [f"SKU-{number}" for number in random.integers(10_000, 100_000, 60)]
+    baskets = [[ids[5 * aisle + at] for at in random.permutation(5)[:4]] for aisle in random.integers(12, size=60)]
+    assert train(baskets, teacher=teacher).manifest.teacher["trust"] == 0
+    assert "is set aside" in caplog.text
 
 
 @pytest.mark.parametrize("count", [3000, 30_000])
@@ -140,6 +150,7 @@ def test_a_taught_model_is_stored_updated_aligned_and_exported(taught, store):
     child = trainer.update(stored, trainer.Corpus.from_texts(teachers.lines(renamed={WORDS[0]: "novel"})))
     assert {word for word, _ in child.neighbors("novel", 5)} <= set(WORDS[:SIZE])
     assert child.idf[child.find("novel")] == pytest.approx(np.median(stored.idf), rel=0.2)
+    assert np.linalg.norm(child.vector("novel")) == pytest.approx(np.median(stored.table.matrix.lengths), rel=0.2)
     assert child.manifest.teacher == stored.manifest.teacher
     np.testing.assert_allclose(child.embed(texts), stored.embed(texts), atol=1e-6)
 
