@@ -20,8 +20,9 @@ from trainer.settings import Reading
 log = logging.getLogger("firth")
 
 _ID_NAME = re.compile(r"_?(doc(ument)?|query|topic|passage|corpus|q|p)?[ _-]?(id|no|number)", re.IGNORECASE)
-_TEXT_NAME = re.compile(r"title|text|contents?|body|abstract|query|question", re.IGNORECASE)
-_TREC_RECORD = re.compile(r"<(DOC|top)[ >].*?</\1>", re.IGNORECASE | re.DOTALL)
+_TEXT_NAME = re.compile(r"title|(\w+[ _-])?text|contents?|body|abstract|query|question", re.IGNORECASE)
+_TREC_RECORD = re.compile(r"<(DOC|top)[ >].*?(?:</\1>|(?=<\1[ >])|\Z)", re.IGNORECASE | re.DOTALL)
+_TAGS_AND_ID = re.compile(r"<DOCNO>[^<]*|</?\w[^<>]*>", re.IGNORECASE)
 _TREC_ID = re.compile(r"<(?:DOCNO|num)>\s*(?:Number:)?\s*([^<\s]+)", re.IGNORECASE)
 _TOPIC_TITLE = re.compile(r"<title>\s*(?:Topic:)?([^<]*)", re.IGNORECASE)
 
@@ -101,10 +102,16 @@ def in_trec(file: File, encoding: str) -> Iterator[Document]:
     for record in _TREC_RECORD.finditer(content):
         line += content.count("\n", position, record.start())
         position = record.start()
-        id = _TREC_ID.search(record[0])
-        is_topic = record[1].lower() == "top"
-        text = " ".join(_TOPIC_TITLE.findall(record[0])) if is_topic else extraction.trec(record[0])
-        yield Document(id[1] if id else "", text, file.label, line)
+        found = _TREC_ID.search(record[0])
+        id = found[1] if found else ""
+        if not record[0].lower().endswith(f"</{record[1].lower()}>"):
+            raise BadFile(f"{file.label}, line {line:,}: this <{record[1]}> is never closed. Is the file whole?")
+        if record[1].lower() == "top":
+            id = re.sub(r"^0+(?=\d+$)", "", id)  # topic 051 is judged as 51
+            text = " ".join(_TOPIC_TITLE.findall(record[0]))
+        else:
+            text = extraction.trec(record[0]) or _TAGS_AND_ID.sub(" ", record[0])
+        yield Document(id, text, file.label, line)
 
 
 def in_tables(
@@ -141,7 +148,12 @@ def _id_column(table: TableFile) -> int:
 
 def _text_columns(table: TableFile, id_places: list[int]) -> list[int]:
     others = [at for at, name in enumerate(table.columns) if name and at not in id_places]
-    places = others if len(others) == 1 else [at for at in others if _TEXT_NAME.fullmatch(table.columns[at])]
-    if not places:
+    if len(others) == 1:
+        return others
+    rows = [row.cells for row in table.sample()]
+    words = {at: sum(len(str(cell).split()) for cells in rows for cell in cells[at : at + 1]) for at in others}
+    places = [at for at in others if _TEXT_NAME.fullmatch(table.columns[at])]
+    unnamed_prose = [at for at in others if at not in places and words[at] > 3 * len(rows)]
+    if not places or any(words[at] > sum(map(words.__getitem__, places)) for at in unnamed_prose):
         raise table.unclear(f"does not show which column holds the text. Call it text, or use --field: {table.choices}")
     return places

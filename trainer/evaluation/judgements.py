@@ -10,31 +10,39 @@ from trainer.evaluation.sheet import Sheet
 Judgements = dict[str, dict[str, float]]
 """For each query's id, the grade of each judged document's id."""
 
-_NAMES = [r"(query|topic|q)[ _-]?(id|no)?", r"(corpus|doc(ument)?|passage|p)[ _-]?(id|no)?", "score|rel(evance)?|grade"]
+_NAMES = [
+    r"(query|topic|q)[ _-]?(id|no)?",
+    r"(corpus|doc(ument)?|passage|p)[ _-]?(id|no)?",
+    "score|rel(evance|evant)?|grade|label",
+]
 
 
 def judgements(path: Location, form: Form) -> Judgements:
-    """Rows of `query document grade`, or `query iteration document grade`."""
+    """Rows of `query document grade` or `query iteration document grade`; or just of relevant pairs."""
     sheet = form.sheet(path, 3, "judgements")
     lines, rows = zip(*sheet.cells(form.places(sheet, _columns), "a query, a document and a grade"), strict=True)
     batch = Batch(sheet.table, lines, [list(column) for column in zip(*rows, strict=True)])
+    grades = batch.converted(2, _grade) if len(batch.columns) > 2 else [1.0] * len(lines)
     judged: Judgements = {}
-    for query, document, grade in zip(batch.ids(0), batch.ids(1), batch.converted(2, _grade), strict=True):
+    for query, document, grade in zip(batch.ids(0), batch.ids(1), grades, strict=True):
         judged.setdefault(query, {})[document] = grade
     return judged
 
 
 def _columns(sheet: Sheet) -> list[int]:
-    columns = list(enumerate(sheet.table.columns))
-    named = [[at for at, name in columns if re.fullmatch(pattern, name, re.IGNORECASE)] for pattern in _NAMES]
-    if all(len(places) == 1 for places in named):
-        return [place for [place] in named]
+    """By name where there is a header, since its order may be any; otherwise by place."""
     filled = list(sheet.columns)
-    if len(filled) == 3:
+    if sheet.table.has_header:
+        names = sheet.table.columns
+        named = [[at for at in filled if re.fullmatch(pattern, names[at], re.IGNORECASE)] for pattern in _NAMES]
+        named = named[:2] if len(names) == 2 else named
+        if all(len(places) == 1 for places in named):
+            return [place for [place] in named]
+    elif len(filled) == len(sheet.table.columns) in (2, 3):
         return filled
-    if len(filled) == 4 and sheet.variety(filled[1]) <= sheet.variety(filled[2]) and not sheet.is_index(filled[0]):
+    elif len(filled) == 4 and sheet.variety(filled[1]) <= max(sheet.variety(filled[2]) / 10, 1):
         return [filled[0], *filled[2:]]
-    raise sheet.unclear("the query, the document and the grade", [0, 1, 2])
+    raise sheet.unclear("the query, the document and the grade", [0, 2, 3] if len(filled) == 4 else [0, 1, 2])
 
 
 def _grade(cell: str) -> float:

@@ -52,6 +52,10 @@ def score(id=None, **changes):
         {"qrels": ("qrels.txt", lines("{} 0 {} {}", JUDGED))},
         {"qrels": ("qrels", lines("{}\tQ0\t{}\t{}", JUDGED))},
         {"qrels": ("qrels.csv", "Doc ID;Relevance;Query ID\r\n" + lines("{1};{2},0;{0}\r", JUDGED))},
+        {"qrels": ("qrels.csv", "docno,qid,label,iteration\n" + lines("{1},{0},{2},0", JUDGED))},
+        {"queries": ("queries.csv", "topic_id,query_text,lang\n" + lines("{},{},en", QUERIES.items()))},
+        {"queries": ("topics", lines("<top>\n<num> Number: 00{}\n<title> Topic: {}\n</top>", QUERIES.items()))},
+        {"documents": ("npl", lines("<DOC>\n<DOCNO>{}</DOCNO>\n{}\n</DOC>", DOCUMENTS.items()))},
         {"queries": ("queries.tsv", lines("{}\t{}", QUERIES.items()))},
         {"queries": ("topics", lines("<top>\n<num> Number: {}\n<title> {}\n<desc> dog\n</top>", QUERIES.items()))},
         {"documents": ("collection.tsv", lines("{}\t{}", DOCUMENTS.items()))},
@@ -76,6 +80,9 @@ def test_every_layout_gives_the_same_scores(changes):
         ({"documents": ("d.csv", "sku,text,year\n7,a,1999\n")}, "which column holds the ids.*--id"),
         ({"documents": ("d.csv", "id,de,en\n7,a,b\n")}, "which column holds the text.*--field"),
         ({"documents": ("d.csv", "id,text\nd7,a\n")}, "No document has a judged id"),
+        ({"documents": ("d.csv", "id,title,about\n7,a,a small furry kitten\n")}, "which column holds the text"),
+        ({"documents": ("d", "<DOC><DOCNO>7</DOCNO>a</DOC>\n<DOC><DOCNO>8</DOCNO>b")}, "line 2: this <DOC> is never"),
+        ({"qrels": ("qrels.csv", "query_id,doc_id,rank\n1,7,1\n1,9,2\n")}, "--columns"),
         ({"qrels": ("qrels", "q1 0 7 1\n")}, "No query has a relevant document.*1, 2, 3.*q1"),
         ({"qrels": ("qrels", "1 0 7 1\n1 0 8 1\n1 0 9 yes\n")}, "line 3: the grade 'yes'"),
     ],
@@ -83,6 +90,11 @@ def test_every_layout_gives_the_same_scores(changes):
 def test_what_would_give_a_wrong_score_is_refused(changes, message):
     with pytest.raises(FirthError, match=message):
         score(**changes)
+
+
+@pytest.mark.parametrize("content", ["1 0 7 1\n2 0 8 1\n", "doc_id,query_id\n7,1\n8,2\n", "1\t7\n2\t8\n"])
+def test_one_relevant_document_for_each_query(content):
+    assert score(qrels=("qrels.txt", content)).score == 0.5
 
 
 @given(st.lists(st.integers(0, 3), min_size=2, max_size=130).filter(any))
