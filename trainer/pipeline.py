@@ -91,6 +91,8 @@ def _read(corpus: Corpus, settings: Method, work: Workspace, *, taught: bool) ->
         encoded = phrases.find_and_join(encoded, work, min_count)
     words = encoded.frequent(min_count)[: settings.max_words]
     if len(words) < 2:
+        if min_count == 1:
+            raise InvalidInput(f"There are fewer than two different words in {corpus}. Add text.")
         raise InvalidInput(f"Fewer than two words occur {min_count} times in {corpus}. Lower --min-count, or add text.")
     encoded = encoded.with_words(work, words)
     documents = encoded.summary["documents"]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import Any
 
+from firth.formats.intake import MAX_DIMENSIONS
 from firth.tables import Row, TableFile, as_list, as_number, is_missing
 from firth.tables.header import series
 from firth.tables.values import is_number
@@ -19,7 +20,22 @@ def as_vector(cell: Any) -> list[float] | None:
     """The numbers that one cell holds or spells, with or without brackets."""
     if isinstance(cell, str):
         cell = as_list(cell.strip()) or as_list(f"[{cell}]")
+    if isinstance(cell, dict):
+        cell = _from_spark(cell)
     return cell if isinstance(cell, list) and set(map(type, cell)) <= {float, int} else None
+
+
+def _from_spark(cell: dict[str, Any]) -> list[Any] | None:
+    """Spark saves a vector as a struct, whose type says whether it is dense or sparse."""
+    match cell:
+        case {"type": 1, "values": list(values)}:
+            return values
+        case {"type": 0, "size": int(size), "indices": list(indices), "values": list(values)}:
+            if size > MAX_DIMENSIONS or not all(at in range(size) for at in indices):
+                return None
+            stored = dict(zip(indices, values, strict=True))
+            return [stored.get(at, 0.0) for at in range(size)]
+    return None
 
 
 def find_columns(table: TableFile, sample: Sequence[Row]) -> tuple[int, list[int]]:
@@ -62,8 +78,10 @@ def _word_column(table: TableFile, columns: Columns, places: list[int]) -> int:
         if all(re.search(r"\s-?\d*\.\d+$", str(cell)) for cell in columns[word]) and len(columns) > 2:
             raise table.unclear("has spaces after its words, but another separator between its numbers. Use one")
         return word
-    has_index = not table.columns[0] and len(places) > 1 and _is_whole(columns[places[1]])
-    word = places[has_index and not table.columns[places[1]].isdecimal()]
+    indexes = [at for at in places if table.is_index(at)]
+    word = next((at for at in places if at not in indexes), places[0])
+    if indexes and (table.columns[word].isdecimal() or not _is_whole(columns[word])):
+        word = indexes[0]
     if len(places) > 2 and not all(re.fullmatch(r"\d+(\.0)?", str(cell)) for cell in columns[word]):
         raise table.unclear("has numbers but no column of words")
     return word
@@ -76,7 +94,7 @@ def _dimensions(table: TableFile, columns: Columns, places: list[int], word: int
     if len(named) > max(len(places) / 2, 1):
         order = [at for at in named if at != word]
         return sorted(order, key=lambda at: int(table.columns[at])) if named is numbered else order
-    places = [at for at in places if not (at == 0 < word and _is_whole(columns[at]))]
+    places = [at for at in places if not table.is_index(at) and not (at == 0 < word and _is_whole(columns[at]))]
     if len(places) < 2:
         raise table.unclear("has no vectors: expected a word and several numbers in each row")
     for edge in (places[0], places[-1]):

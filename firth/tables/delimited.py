@@ -10,7 +10,7 @@ from firth.io.decoding import decode, line_blocks
 from firth.io.files import File
 from firth.tables.dialect import NAMES, UNFINISHED, Dialect
 from firth.tables.grid import Grid
-from firth.tables.layout import Hints, find_layout
+from firth.tables.layout import Hints, find_layout, is_frame
 from firth.tables.separators import best_splits
 from firth.tables.table import LONGEST_RECORD, Batch, Row
 
@@ -97,6 +97,8 @@ class Delimited(Grid):
     def _regular_batch(self, block: Lines, places: Sequence[int]) -> Batch | None:
         """The batch, if every line is a row of data."""
         start, lines = block
+        if self.shape.is_ruled and is_frame(lines[-1:]):
+            return None
         columns = self.dialect.regular_columns(lines, [0, *places]) if start >= self.shape.start else None
         if not columns or all("" in column for column in columns):
             return None

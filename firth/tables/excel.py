@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,7 +22,10 @@ SUFFIXES = (".xlsx", ".xlsm")
 
 @dataclass(frozen=True, kw_only=True)
 class Sheet(Grid):
-    """One sheet. A formula gives the value that was saved with it, and an error gives an empty cell."""
+    """One sheet. A formula gives the value that was saved with it, and an error gives an empty cell.
+
+    A cell that is merged over several rows stands in each of them.
+    """
 
     unit: ClassVar[str] = "row"
 
@@ -37,7 +41,8 @@ class Sheet(Grid):
 
     def _all_rows(self) -> Iterator[Row]:
         with _workbook(self.file) as book:
-            yield from _rows(book, self.sheet)
+            sheet = book.get_sheet_by_name(self.sheet, load_merged_cells=True)
+            yield from _filled_down(sheet, self.shape.start)
 
 
 def open_sheets(file: File, hints: Hints) -> list[Sheet]:
@@ -48,7 +53,8 @@ def open_sheets(file: File, hints: Hints) -> list[Sheet]:
         for about in book.sheets_metadata:
             if about.visible != calamine.SheetVisibleEnum.Visible or about.typ != calamine.SheetTypeEnum.WorkSheet:
                 continue
-            rows = islice((row for row in _rows(book, about.name) if filled_width(row.cells)), SAMPLE_ROWS)
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+            rows = islice((row for row in _rows(sheet) if filled_width(row.cells)), SAMPLE_ROWS)
             shape = find_layout([Row(row.line, list(map(str, row.cells))) for row in rows], hints)
             has_header = shape.header_line is not None
             sheets.append(Sheet(file=file, columns=shape.columns, has_header=has_header, shape=shape, sheet=about.name))
@@ -70,8 +76,24 @@ def _workbook(file: File) -> Iterator[Any]:
         raise BadFile(f"{file.label} cannot be read as a workbook ({error}). {remedy}.") from None
 
 
-def _rows(book: Any, name: str) -> Iterator[Row]:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+def _filled_down(sheet: Any, start: int) -> Iterator[Row]:
+    """The rows, with the cells that are merged from line `start` on. An empty row stays empty."""
+    merges = defaultdict(list)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        merges[top + 1].append((left - sheet.start[1], bottom + 1))
+    held: dict[int, tuple[Any, int]] = {}
+    for row in _rows(sheet):
+        held = {at: (value, last) for at, (value, last) in held.items() if row.line <= last}
+        if filled_width(row.cells):
+            for at, (value, _) in held.items():
+                row.cells[at] = value
+        for at, last in merges.get(row.line, []):
+            if row.line >= start and 0 <= at < len(row.cells):
+                held[at] = (row.cells[at], last)
+        yield row
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
     if sheet.start:
         for number, cells in enumerate(sheet.iter_rows(), 1):
             yield Row(number, list(map(_value, cells)))

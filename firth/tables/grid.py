@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, ClassVar
 
-from firth.tables.layout import Layout
+from firth.tables.layout import Layout, is_frame
 from firth.tables.table import Batch, Row, TableFile
 
 BATCH_ROWS = 1 << 12
@@ -42,10 +42,10 @@ class Grid(TableFile):
             yield self._batch(some, places)
 
     def _data(self, rows: Iterable[Row]) -> Iterator[Row]:
-        """Without titles, empty rows, code fences, and the header, which joined files repeat."""
+        """Without titles, empty rows, code fences, rulers, footers, and the header, which joined files repeat."""
         header = self.columns if self.has_header else None
         for row in rows:
-            if row.line < self.shape.start:
+            if row.line < self.shape.start or (self.shape.is_ruled and is_frame(row.cells)):
                 continue
             if row.fault:
                 raise self._bad_row(row, row.fault)

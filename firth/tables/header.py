@@ -10,6 +10,7 @@ from firth.tables.values import GAPS, is_number
 _VALUE = re.compile(r"[-+.\[]?\d|\[['\"\s]|.*\d[.,]\d")
 """A number, a date, a list or a measure."""
 _NO_VALUE = re.compile(r"#[A-Z/0]+[!?]|[-?]+|[-+]?inf(inity)?", re.IGNORECASE)
+_TRUTHS = ("true", "false")
 _UNIT = re.compile(r"[\[(]\D+[\])]|[%°$€£¥]\D{0,3}")
 _NUMBERED = re.compile(r"(\D*?[^\W\d_]\D*?)(\d+|(?<=[ _-])[a-z])")
 
@@ -24,7 +25,7 @@ def is_header(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     against = sum(_is_like(name, values) for name, values in judged)
     votes = sum(_is_unlike(name, values) for name, values in judged)
     votes += sum(_is_label(*pairs[at]) for places in series(row) for at in places if at < len(pairs))
-    votes += _counts_dimensions(row, counting, columns)
+    votes += _counts_columns(row, counting, columns)
     votes += _has_hints(judged, needed=min(sum(map(bool, columns)), 2))
     return votes > against
 
@@ -42,6 +43,12 @@ def series(names: Sequence[str]) -> list[list[int]]:
     return [[at for _, at in members] for members in counting if members[0][0] <= 1 or len(members) > 2]
 
 
+def numbered_sets(names: Sequence[str]) -> list[list[int]]:
+    """Each of a header's `series`, and its names that are bare numbers."""
+    bare = [at for at, name in enumerate(names) if name.isdecimal()]
+    return [*series(names), bare] if bare else series(names)
+
+
 def is_units(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether the row under a header holds only such marks as $ or (kg), above columns of numbers."""
     columns = zip_longest(*below, fillvalue="")
@@ -57,12 +64,16 @@ def _counting(row: Sequence[str]) -> list[int]:
     return places if steps == {(1, 1)} else []
 
 
-def _counts_dimensions(row: Sequence[str], counting: list[int], columns: list[list[str]]) -> bool:
-    """Whether 0, 1, 2 stand above fractions. A bare 0, 1 is too often a made-up vector."""
+def _counts_columns(row: Sequence[str], counting: list[int], columns: list[list[str]]) -> bool:
+    """Whether 0, 1, 2 stand beside an index, or above words or fractions. A bare 0, 1 is too often a made-up vector."""
+    if list(row) == ["", *map(str, range(len(row) - 1))] and any(columns[:1]):
+        return True
     below = columns[counting[0] : counting[-1] + 1] if counting else []
-    if not below or row[counting[0]] not in ("0", "1") or not all(map(_has_fractions, below)):
+    if not any(below) or row[counting[0]] not in ("0", "1"):
         return False
-    return len(counting) > 2 or not row[0] or len(below[0]) >= 10
+    if not any(is_number(value) for values in below for value in values):
+        return True
+    return all(map(_has_fractions, below)) and (len(counting) > 2 or not row[0] or len(below[0]) >= 10)
 
 
 def _has_hints(judged: list[tuple[str, list[str]]], needed: int) -> bool:
@@ -96,7 +107,9 @@ def _is_like(name: str, values: list[str]) -> bool:
 
 
 def _is_unlike(name: str, values: list[str]) -> bool:
-    """A word above numbers, or above codes."""
+    """A word above numbers, above True and False, or above codes."""
+    if all(value.lower() in _TRUTHS for value in values):
+        return name.lower() not in _TRUTHS
     if _mostly(_VALUE.match, values):
         return not _VALUE.match(name[:200])
     return len(values) > 2 and not _has_digit(name) and all(_has_digit(value) and " " not in value for value in values)

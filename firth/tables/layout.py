@@ -12,6 +12,8 @@ from firth.tables.values import is_number
 MOST_TITLES = 50
 _REMARK = re.compile(r"[#:]+\s|##|:$")
 _LONE_REMARK = re.compile(r"[#:]|```|sep=")
+_RULER = re.compile(r"(?=.*---)[-+|: ]+")
+_ROW_COUNT = re.compile(r"\(\d+ (rows?|row\(s\))( affected)?\)|\d+ rows? (in set|selected)\b.*|Completion time: .*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +40,8 @@ class Layout:
     """The line of the first row of data."""
     above: list[Row]
     """The titles, remarks and units that were left out."""
+    is_ruled: bool = False
+    """Whether a ruler stands under the header, as a database prints it."""
 
     def __str__(self) -> str:
         header = f"header in row {self.header_line}" if self.header_line else "no header"
@@ -52,9 +56,15 @@ def is_remark(cells: Sequence[str]) -> bool:
     return bool(_REMARK.match(cells[0])) and not any(map(is_number, cells[1:]))
 
 
+def is_frame(cells: Sequence[object]) -> bool:
+    """Whether a row is what a database prints round a table: a ruler, or a footer such as (4 rows)."""
+    text = " ".join(map(str, cells)).strip()
+    return bool(_RULER.fullmatch(text) or _ROW_COUNT.fullmatch(text))
+
+
 def plain_rows(rows: Sequence[Row]) -> list[Row]:
     """The rows that say something about a table's shape."""
-    return [row for row in rows if row.fault or not is_remark(row.cells)]
+    return [row for row in rows if row.fault or not (is_remark(row.cells) or is_frame(row.cells))]
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -81,6 +91,8 @@ def find_layout(rows: Sequence[Row], hints: Hints) -> Layout:
     body = plain_rows(rows)
     if not body:
         return Layout([], None, rows[-1].line + 1 if rows else 1, list(rows))
+    if _has_ruler(rows, body[0]) and len(body[0].cells) == usual_width(body):
+        return _under_header(rows, body[0])
     first = _past_titles(body, hints)
     for at in dict.fromkeys([first, 0]):
         if not body[at].fault and is_header(body[at].cells, [row.cells for row in body[at + 1 :]]):
@@ -95,11 +107,17 @@ def _under_header(rows: Sequence[Row], header: Row) -> Layout:
     above = [row for row in rows if row.line < header.line]
     below = [row for row in rows if row.line > header.line]
     names = header.cells
+    if _has_ruler(rows, header):
+        return Layout(names, header.line, below[0].line + 1, above, is_ruled=True)
     if [len(names)] == list(map(len, series(names))) and {len(row.cells) for row in below} == {len(names) + 1}:
         names = ["", *names]  # R does not name the column of row names
     if below and is_units(below[0].cells, [row.cells for row in below[1:]]):
         return Layout(names, header.line, below[0].line + 1, [*above, below[0]])
     return Layout(names, header.line, header.line + 1, above)
+
+
+def _has_ruler(rows: Sequence[Row], header: Row) -> bool:
+    return any(row.line == header.line + 1 and is_frame(row.cells) for row in rows)
 
 
 def _filled(row: Row) -> int:

@@ -8,8 +8,10 @@ from itertools import islice
 from firth.tables.dialect import NAMES, UNFINISHED, Dialect
 from firth.tables.layout import Hints, named_header, plain_rows, usual_width
 from firth.tables.table import SAMPLE_ROWS, Row
+from firth.tables.values import is_number
 
 _DECLARED = re.compile(r'"?sep=([\t;,|])"?')
+_SPACED_IDS = re.compile(r"\d+( +[A-Za-z_-]*\d[\w.-]*)+")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,12 @@ class Split:
         cells = [cell for row in self.rows for cell in row.cells if cell]
         return len(set(cells)) < len(cells) * 0.9
 
+    @property
+    def joins_ids(self) -> bool:
+        """Whether each row starts with ids that have spaces between them, as where spaces and tabs are mixed."""
+        firsts = [row.cells[0] for row in plain_rows(self.rows)]
+        return all(map(_SPACED_IDS.fullmatch, firsts)) and not all(map(is_number, firsts))
+
 
 def is_punctuation(separator: str, lines: Sequence[str]) -> bool:
     """Whether a mark mostly stands before a space, as in prose."""
@@ -67,6 +75,8 @@ def best_splits(lines: Sequence[str], hints: Hints, *, final: bool, usual: str =
     splits = [split(separator) for separator in NAMES if separator in text and separator != " "]
     splits = [each for each in splits if each.share(2)]
     spaced = [each for each in [split(" ")] if each.share(2)] if hints.spaces else []
+    if spaced and spaced[0].regularity == 1:
+        splits = [each for each in splits if each.dialect.separator != "\t" or not each.joins_ids]
     common = [each for each in splits if each.share(hints.least) > 0.6]
     best = _best(_with_names(splits, hints) or _with_names(spaced, hints) or common or splits + spaced, lines, hints)
     return best if best and not _is_one_column(best[0], lines, hints) else [split(usual if hints.ragged else "")]

@@ -1,5 +1,6 @@
 """`TableFile`: what every kind of table offers, and the rows and batches that it gives."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from firth.tables.values import as_id, as_list, plain_ids
 
 LONGEST_RECORD = 1 << 26
 SAMPLE_ROWS = 100
+_PANDAS_INDEX = re.compile(r"__index_level_\d+__|Unnamed: 0(\.\d+)?")
 
 
 class Row(NamedTuple):
@@ -110,6 +112,11 @@ class TableFile(ABC):
     def name(self, place: int) -> str:
         """A column's name, or else its number."""
         return "".join(self.columns[place : place + 1])[:60] or str(place + 1)
+
+    def is_index(self, place: int) -> bool:
+        """Whether a column is a data frame's index, which had no name of its own."""
+        name = self.columns[place]
+        return bool(_PANDAS_INDEX.fullmatch(name)) or (place == 0 and not name)
 
     def describe(self, places: Sequence[int] = ()) -> str:
         """The reading that was taken, for the log."""

@@ -8,11 +8,12 @@ from typing import Any
 from firth.io.archives import plain_suffix
 from firth.io.files import File
 from firth.tables import TableFile, as_list, is_missing, open_tables
-from firth.tables.header import series
+from firth.tables.header import numbered_sets
 from firth.tables.json_lines import is_json
 from firth.tables.layout import Hints, named_header, plain_rows
 from firth.tables.opening import JSON_SUFFIXES, TEXT_SUFFIXES
 from firth.tables.separators import Split, best_splits, is_punctuation
+from firth.tables.values import is_number
 from trainer.corpus import markup
 from trainer.corpus.records import Records
 from trainer.settings import Reading
@@ -22,7 +23,7 @@ log = logging.getLogger("firth")
 TABLE_SUFFIXES = (*JSON_SUFFIXES, *TEXT_SUFFIXES)
 _NAME = re.compile(r"([^\W\d][\w .()-]{0,30})?")
 _BARE_SEPARATOR = re.compile(r"\t|[,;|]\S|::")
-_YES_OR_NO = {"0", "1", "0.0", "1.0", "true", "false", "t", "f", "?"}
+_YES_OR_NO = {"0", "1", "0.0", "1.0", "true", "false", "t", "f", "yes", "no", "y", "n", "x", "?"}
 
 
 def is_named_as_table(suffix: str, sample: str, options: Reading) -> bool:
@@ -100,7 +101,7 @@ def _chosen(table: TableFile, options: Reading) -> Records:
 
 def _lone_field(table: TableFile, keys: list[int], options: Reading) -> list[int]:
     """The one column that is left. An index without a name, and a column that is always empty, do not count."""
-    others = [at for at, name in enumerate(table.columns) if name and at not in keys]
+    others = [at for at, name in enumerate(table.columns) if name and at not in keys and not table.is_index(at)]
     sample = table.sample() if table.separator or not table.has_header else []
     filled = {at for row in sample for at, cell in enumerate(row.cells) if not is_missing(cell)}
     if not table.has_header:
@@ -115,18 +116,39 @@ def _row_baskets(table: TableFile) -> Records:
     """Every cell is an item, unless the header numbers the items and so sets other columns apart."""
     rows = [[cell for cell in row.cells if not is_missing(cell)] for row in table.sample()]
     cells = [cell for row in rows for cell in row]
-    filled = [at for at, name in enumerate(table.columns) if name]
+    filled = [at for at, name in enumerate(table.columns) if name and not table.is_index(at)]
     if len(filled) == 1 and all(len(row) < 2 for row in rows):
         return _with_separator(Records(table, filled))
     if any(isinstance(cell, list) for cell in cells) or (cells and all(any(map(_is_list, row)) for row in rows)):
         raise table.unclear(f"has lists beside other columns. Choose the baskets with --field: {table.choices}")
-    if table.has_header and sum(str(cell).lower() in _YES_OR_NO for cell in cells) > len(cells) * 0.6:
+    if _is_one_hot(table, rows):
         raise table.unclear("has a column for each item. Write each basket as a row of its items instead")
-    numbered = max(series(table.columns), key=len, default=[])
-    if table.has_header and not numbered and not all(table.columns[at].isdecimal() for at in filled):
+    return Records(table, _item_columns(table, rows), whole_rows=table.spells_lists)
+
+
+def _is_one_hot(table: TableFile, rows: list[list[Any]]) -> bool:
+    """Whether most cells say yes or no. With no sure header it takes a row that repeats one, as no basket would."""
+    rows = rows if table.has_header else rows[1:]
+    marks = [[cell for cell in row if str(cell).lower() in _YES_OR_NO] for row in rows]
+    repeats = any(len(set(row)) < len(row) for row in marks)
+    return sum(map(len, marks)) > sum(map(len, rows)) * 0.6 and (table.has_header or repeats)
+
+
+def _item_columns(table: TableFile, rows: list[list[Any]]) -> list[int]:
+    places = [at for at in range(len(table.columns)) if not table.is_index(at)]
+    if not table.has_header:
+        return places[1:] if _are_numbered(rows) else places
+    numbered = max(numbered_sets(table.columns), key=len, default=[])
+    if not numbered:
         log.warning("%s: each row's cells are its items. If a row is one item, use --group-by instead.", table.label)
-    places = numbered or [at for at in range(len(table.columns)) if at or table.columns[0]]
-    return Records(table, places, whole_rows=table.spells_lists)
+    return numbered or places
+
+
+def _are_numbered(rows: list[list[Any]]) -> bool:
+    """Whether the rows start with 0, 1, 2 or with 1, 2, 3, and hold no other number."""
+    firsts = [str(row[0]) for row in rows if row]
+    counts_up = any(firsts == [str(start + at) for at in range(len(rows))] for start in (0, 1))
+    return counts_up and len(rows) > 2 and not any(is_number(cell) for row in rows for cell in row[1:])
 
 
 def _is_list(cell: Any) -> bool:

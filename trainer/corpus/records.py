@@ -2,7 +2,7 @@
 
 import csv
 import logging
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -49,16 +49,17 @@ class Records:
     def blocks(self, options: Reading) -> Iterator[Block]:
         """Every document. How many rows there were, and how many were empty, is logged at the end."""
         if self.whole_rows:
-            rows = yield from self._row_baskets()
-            self.report(rows)
+            yield from self._row_baskets()
             return
-        rows = empty = 0
+        rows = empty = gaps = 0
         for batch in self.table.batches(self.fields):
             rows += len(batch.lines)
             empty += _count_empty(batch)
+            if options.baskets and self.table.spells_lists:
+                gaps += sum(map(_count_gaps, batch.columns))
             yield from self.blocks_of(batch, options)
         yield "\n"
-        self.report(rows, empty)
+        self.report(rows, empty, gaps)
 
     def blocks_of(self, batch: Batch, options: Reading) -> Iterator[Block]:
         """The documents of one batch of `fields`. Any thread can call this."""
@@ -70,35 +71,40 @@ class Records:
         return _documents(zip(batch.lines, zip(*columns, strict=True), strict=True), self.table.label, options)
 
     def values(self, batch: Batch, column: int, *, exact: bool) -> list[Any]:
-        """A column with its lists parsed. If its cells are `exact` items, 5012.0 has become 5012."""
+        """A column with its lists parsed. If its cells are `exact` items, 5012.0 has become 5012, and NA nothing."""
         if exact and not self.table.typed:
             batch = replace(batch, columns=[batch.ids(column)])
+            column = 0
+        if exact and self.table.spells_lists:
+            batch = replace(batch, columns=[_without_gaps(batch.columns[column])])
             column = 0
         values = batch.with_lists(column)
         if self.separator:
             return Batch(self.table, batch.lines, [values]).converted(0, lambda cell: split_items(cell, self.separator))
         return values
 
-    def report(self, rows: int, empty: int = 0) -> None:
-        """Log how many rows were read, and how many had nothing in the fields."""
-        left_out = f", and left out {empty:,} with nothing to read" if empty else ""
+    def report(self, rows: int, empty: int = 0, gaps: int = 0) -> None:
+        """Log how many rows were read, how many had nothing in the fields, and how many cells spelt a gap."""
+        counts = {"with nothing to read": empty, f"cell{'s' * (gaps > 1)} such as NA or NULL": gaps}
+        left_out = "".join(f", and left out {count:,} {what}" for what, count in counts.items() if count)
         if self.aloud:
             log.info("%s: read %s rows%s.", self.table.label, f"{rows - empty:,}", left_out)
 
-    def _row_baskets(self) -> Generator[Block, None, int]:
+    def _row_baskets(self) -> Iterator[Block]:
         others = [at for at in reversed(range(len(self.table.columns))) if at not in self.fields]
-        count = 0
+        count = gaps = 0
         for line, cells, _ in self.table.rows():
             for at in others:
                 del cells[at : at + 1]
-            while cells and (cells[-1] == "" or cells[-1] in GAPS):  # R and pandas pad short rows
-                cells.pop()
+            if not GAPS.isdisjoint(cells):
+                gaps += _count_gaps(cells)
+                cells = _without_gaps(cells)
             try:
                 yield [*tokens(cells if self.table.typed else plain_ids(cells)), BREAK]
             except ValueError as error:
                 raise self.table.fail(line, str(error)) from None
             count += 1
-        return count
+        self.report(count, gaps=gaps)
 
 
 def in_memory(texts: Iterable[Any]) -> Iterator[Row]:
@@ -164,6 +170,14 @@ def _text(text: str, options: Reading) -> str:
     if options.document is None:
         return text.replace("\n", " ") + "\n"
     return as_lines(text, options.document) + (" " if options.document == "file" else "\n")
+
+
+def _without_gaps(cells: list[Any]) -> list[Any]:
+    return cells if GAPS.isdisjoint(cells) else ["" if cell in GAPS else cell for cell in cells]
+
+
+def _count_gaps(cells: list[Any]) -> int:
+    return sum(cell in GAPS for cell in cells)
 
 
 def _count_empty(batch: Batch) -> int:

@@ -6,12 +6,16 @@ from statistics import fmean
 import numpy as np
 
 from firth.tables import as_number, decimal_mark
+from firth.tables.header import numbered_sets
 from trainer.evaluation.sheet import Sheet
 
 RELATED = ("query", "expected")
 LABELLED = ("label", "text")
-_MEAN = {"mean", "average", "avg", "gold"}
-_RATING = _MEAN | {"score", "rating", "sim", "similarity", "relatedness", "human", "simlex", "value"}
+_MEAN = {"mean", "average", "avg"}
+_RATING = _MEAN | {"gold", "score", "rating", "sim", "similarity", "relatedness", "human", "simlex", "value"}
+_RATER = _RATING | {"r", "rater", "annotator", "judge", "subject", "participant"}
+_SPREAD = {"sd", "std", "stdev", "stddev", "dev", "deviation", "var", "variance", "se", "sem", "stderr", "error", "iqr"}
+_RATED = "the two words and their rating (or several ratings, to average)"
 
 
 def of_words(sheet: Sheet, count: int, wanted: str) -> list[int]:
@@ -37,17 +41,28 @@ def of_related(sheet: Sheet) -> list[int]:
 
 
 def of_rated_pairs(sheet: Sheet) -> list[int]:
-    """Two words and their rating."""
+    """Two words and their rating; or if the file has only its raters' own, all of those."""
     if len(sheet.columns) < 3:
         return [0, 1, 2]  # the first row will be blamed
     words = _pair(sheet)
     others = [at for at in sheet.columns if at not in words]
     numbers = [at for at in others if at in sheet.numeric] or others[:1]
-    numbers = [at for at in numbers if not sheet.is_index(at)] or numbers
-    for choice in (numbers, _called(sheet, numbers, _MEAN), _called(sheet, numbers, _RATING), _means(sheet, numbers)):
+    raters = _raters(sheet, others)
+    possible = [at for at in numbers if at not in raters and not _name(sheet, at) & (_SPREAD | {"id"})]
+    likely = [at for at in possible if len(numbers) == 1 or not sheet.is_index(at)]
+    named = _called(sheet, possible, _RATING)
+    choices = [
+        named,
+        [] if _called(sheet, named, {"gold"}) else _called(sheet, named, _MEAN),
+        [] if raters or named else likely,
+        [at for at in _means(sheet, [*likely, *raters]) if at not in raters],
+    ]
+    for choice in choices:
         if len(choice) == 1:
             return [*words, *choice]
-    raise sheet.unclear("the two words and their rating", [*words, numbers[0]])
+    if raters and not likely and not named:
+        return [*words, *raters]
+    raise sheet.unclear(_RATED, [*words, *(named[:1] or raters or (likely or possible or numbers)[:1])])
 
 
 def of_labelled_texts(sheet: Sheet) -> list[int]:
@@ -86,7 +101,7 @@ def _pair(sheet: Sheet) -> list[int]:
     for choice in (*numbered[:1], *likely, places[:2] if len(places) == 3 else []):
         if len(choice) == 2:
             return choice
-    raise sheet.unclear("the two words and their rating", places[:3])
+    raise sheet.unclear(_RATED, places[:3])
 
 
 def _most_varied(sheet: Sheet, places: list[int]) -> list[int]:
@@ -96,11 +111,24 @@ def _most_varied(sheet: Sheet, places: list[int]) -> list[int]:
     return sorted(ranked[:2]) if stand_out and sheet.variety(ranked[1]) > 1 else []
 
 
+def _raters(sheet: Sheet, places: list[int]) -> list[int]:
+    """The one set of numbered columns of numbers. Two may be about the two words, as freq1 and freq2 are."""
+    sets = numbered_sets(sheet.table.columns) if sheet.table.has_header else []
+    sets = [[at for at in each if at in places] for each in sets if set(each) & set(sheet.numeric)]
+    sets = [each for each in sets if len(each) > 1 and not _name(sheet, each[0]) & _SPREAD]
+    found = [each for each in sets if len(each) > 2 or _name(sheet, each[0]) - {"a"} <= _RATER]
+    return found[0] if len(found) == 1 else []
+
+
+def _name(sheet: Sheet, place: int) -> set[str]:
+    """The words in a column's name."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{3}|SD|Std)", " ", sheet.table.columns[place])
+    return set(re.findall(r"[^\W\d_]+", spaced.lower()))
+
+
 def _called(sheet: Sheet, places: list[int], wanted: set[str]) -> list[int]:
     """The columns whose names have a wanted word, and speak of nothing but a rating, as "SD (score)" does."""
-    names = {at: re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{3})", " ", sheet.table.columns[at]) for at in places}
-    words = {at: set(re.findall(r"[^\W\d_]+", name.lower())) for at, name in names.items()}
-    return [at for at in places if words[at] & wanted and words[at] <= _RATING]
+    return [at for at in places if _name(sheet, at) & wanted and _name(sheet, at) <= _RATING]
 
 
 def _means(sheet: Sheet, places: list[int]) -> list[int]:

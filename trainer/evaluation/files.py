@@ -1,19 +1,24 @@
 """Read evaluation files as they are published, and as spreadsheets save them."""
 
 import csv
+import logging
 import sys
 from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from statistics import mean
 
 from firth import checks
 from firth.errors import BadFile, InvalidInput
 from firth.io.decoding import check_encoding
 from firth.io.locations import Location
 from firth.tables import Batch, Row, as_number, decimal_mark
+from firth.tables.header import is_filled
 from firth.text.tokenizer import fold
 from trainer.evaluation import columns
 from trainer.evaluation.sheet import Sheet
+
+log = logging.getLogger("firth")
 
 _TASKS_BY_WIDTH = {2: "related", 3: "similarity", 4: "analogy"}
 
@@ -65,13 +70,16 @@ def analogies(path: Location, form: Form) -> dict[str, list[list[str]]]:
 
 
 def rated_pairs(path: Location, form: Form) -> list[tuple[str, str, float]]:
-    """Two words and a rating."""
-    sheet = form.sheet(path, 3, "pairs")
+    """Two words and a rating, which is the mean of several columns if those are the raters'."""
+    sheet = form.sheet(path, max(len(form.columns), 3), "pairs")
     places = form.places(sheet, columns.of_rated_pairs)
     has_raters = not sheet.table.has_header and len(sheet.table.columns) > max(places) + 2
-    rows = list(sheet.cells(places, "two words and a rating", ragged=has_raters))
-    mark = decimal_mark(rating for _, (_, _, rating) in rows)
-    return [(first, second, _rating(sheet, line, rating, mark)) for line, (first, second, rating) in rows]
+    raters = len(places) - 2
+    rows = list(sheet.cells(places, "two words and a rating", ragged=has_raters, needed=2 if raters > 1 else 3))
+    if raters > 1:
+        log.info("%s: each pair's rating is the mean of %s columns.", sheet.table.label, raters)
+    mark = decimal_mark(rating for _, cells in rows for rating in cells[2:])
+    return [(first, second, _mean(sheet, line, ratings, mark)) for line, (first, second, *ratings) in rows]
 
 
 def related_pairs(path: Location, form: Form) -> list[tuple[str, str]]:
@@ -88,14 +96,15 @@ def labelled_texts(path: Location, form: Form) -> list[tuple[str, str]]:
     sheet = form.sheet(path, 2, "labelled texts", columns.LABELLED)
     if len(sheet.table.columns) <= 2 or not form.columns:
         sheet = _with_whole_texts(sheet)
-    rows = sheet.cells(form.places(sheet, columns.of_labelled_texts), "a label, a tab and a text")
-    return [(fold(label), text) for _, (label, text) in rows]
+    rows = list(sheet.cells(form.places(sheet, columns.of_labelled_texts), "a label, a tab and a text"))
+    labels = {cell: _label(cell) for cell in {cell for _, (cell, _) in rows}}
+    return [(labels[cell], text) for _, (cell, text) in rows]
 
 
 def likely_task(path: Location, form: Form) -> str:
     """The task that a file's rows fit: analogy, similarity or related."""
     if form.columns:
-        return _TASKS_BY_WIDTH.get(len(form.columns), "analogy")
+        return _TASKS_BY_WIDTH.get(len(form.columns), "similarity")
     pairs = Sheet.read(path, form.encoding, columns.RELATED, least=2)
     if pairs.named("expected") or (len(pairs.columns) == 2 and pairs.table.separator != ","):
         return "related"
@@ -106,6 +115,18 @@ def likely_task(path: Location, form: Form) -> str:
     if len(places) > 2 and set(places) & set(sheet.numeric):
         return "similarity"
     return "analogy" if len(places) >= 4 else "related"
+
+
+def _label(cell: str) -> str:
+    """One spelling for Spam and spam, and for 1, +1 and 1.0."""
+    number = as_number(cell, decimal_mark([cell]) or ".")
+    return str(int(number)) if number is not None and number % 1 == 0 else fold(cell)
+
+
+def _mean(sheet: Sheet, line: int, cells: list[str], mark: str | None) -> float:
+    """A rater may have skipped a pair, but not all of them."""
+    given = list(filter(is_filled, cells)) or cells[:1]
+    return mean(_rating(sheet, line, cell, mark) for cell in given)
 
 
 def _rating(sheet: Sheet, line: int, cell: str, mark: str | None) -> float:

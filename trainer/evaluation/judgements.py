@@ -40,6 +40,8 @@ def _columns(sheet: Sheet) -> list[int]:
             return [place for [place] in named]
     elif len(filled) == len(sheet.table.columns) in (2, 3):
         return filled
+    elif all(list(map(as_number, row.cells[2:])) == [0, 0] for row in sheet.rows):  # as in SMART's collections
+        return [0, 1]
     elif len(filled) == 4 and sheet.variety(filled[1]) <= max(sheet.variety(filled[2]) / 10, 1):
         return [filled[0], *filled[2:]]
     raise sheet.unclear("the query, the document and the grade", [0, 2, 3] if len(filled) == 4 else [0, 1, 2])

@@ -10,7 +10,7 @@ import numpy as np
 
 from firth import checks
 from firth.collection import Artifact, Collection
-from firth.errors import InvalidInput
+from firth.errors import InvalidInput, listed
 from firth.io.files import File
 from firth.io.locations import Location, public_name
 from firth.manifest import Record
@@ -146,8 +146,10 @@ def _classification(train_path: Location, test_path: Location, form: Form) -> Te
     train = files.labelled_texts(train_path, form)
     test = files.labelled_texts(test_path, form)
     if not {label for label, _ in train} & {label for label, _ in test}:
+        first, second = (listed(sorted({repr(label[:30]) for label, _ in rows}), 5) for rows in (train, test))
         raise InvalidInput(
-            f"{public_name(train_path)} and {public_name(test_path)} share no label. Write label<TAB>text."
+            f"{public_name(train_path)} and {public_name(test_path)} share no label: the first has {first}, "
+            f"and the second {second}. Spell them alike, or pick the label and the text with --columns."
         )
     return Test("classification", test_path, partial(tasks.classification, train=train, test=test))
 

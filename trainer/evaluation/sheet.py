@@ -64,7 +64,7 @@ class Sheet:
         """Whether a column only numbers the rows."""
         numbers = [as_number(cell) for cell in self.columns[place]]
         counts_up = all(a is not None and b == a + 1 for a, b in pairwise(numbers))
-        return (counts_up and numbers[0] in (0, 1) and len(numbers) > 1) or (place == 0 and not self.table.columns[0])
+        return (counts_up and numbers[0] in (0, 1) and len(numbers) > 1) or self.table.is_index(place)
 
     def variety(self, place: int) -> int:
         """The number of different cells in a column."""
@@ -78,13 +78,16 @@ class Sheet:
         """Each set of so many columns that are named as word1 and word2 are."""
         return [places for places in series(self.table.columns) if len(places) == count]
 
-    def cells(self, places: Sequence[int], expected: str, *, ragged: bool = False) -> Iterator[tuple[int, list[str]]]:
-        """Each row's line, and its cells at these places. The reading is logged."""
+    def cells(
+        self, places: Sequence[int], expected: str, *, ragged: bool = False, needed: int | None = None
+    ) -> Iterator[tuple[int, list[str]]]:
+        """Each row's line, and its cells at these places. Those past the `needed` may be empty. Logs the reading."""
         for line, cells, _ in self.rows:
             is_too_long = len(cells) > max(len(self.table.columns), len(places)) and not ragged
-            if is_too_long or len(cells) <= max(places) or not all(cells[at] for at in places):
+            picked = [cells[at] if at < len(cells) else "" for at in places]
+            if is_too_long or not all(picked[:needed]):
                 raise self.table.fail(line, f"expected {expected}, not {' | '.join(cells)[:60]!r}")
-            yield line, [cells[at] for at in places]
+            yield line, picked
         log.info("%s; %s rows.", self.table.describe(places), f"{len(self.rows):,}")
 
     def unclear(self, wanted: str, example: Sequence[int]) -> BadFile:

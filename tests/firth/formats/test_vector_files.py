@@ -285,3 +285,22 @@ def test_an_export_never_replaces_a_file_or_leaves_part_of_one(tmp_path, monkeyp
     with pytest.raises(ZeroDivisionError):
         firth.write_vectors(small(**ROWS), "v.txt", overwrite=True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"word": ["5", "7"], "x": [0.5, 0.0], "y": [1.5, 2.5], "__index_level_0__": [3, 17]},
+        {"x": [0.5, 0.0], "y": [1.5, 2.5], "__index_level_0__": [5, 7]},
+        {
+            "word": ["5", "7"],
+            "vector": [
+                {"type": 1, "size": None, "indices": None, "values": [0.5, 1.5]},
+                {"type": 0, "size": 2, "indices": [1], "values": [2.5]},
+            ],
+        },
+    ],
+)
+def test_parquet_as_pandas_and_spark_write_it(columns):
+    pyarrow.parquet.write_table(pyarrow.table(columns), "v.parquet")
+    assert load(Path("v.parquet").read_bytes(), "v.parquet") == {"5": [0.5, 1.5], "7": [0, 2.5]}

@@ -54,6 +54,8 @@ def workbook(**sheets):
         "id,item,price\n-,,$\n1,tea,2\n2,rye bread,3\n",
         "id;item;price\n1;tea;2,5\nid;item;price\n2;rye bread;3,5\n",
         "```csv\nid,item\n1,tea\n2,rye bread\n```\n",
+        "id,item\n--,----\n1,tea\n2,rye bread\n\n(2 rows affected)\n",
+        " id |   item\n----+-----------\n  1 | tea\n  2 | rye bread\n(2 rows)\n\n",
         gzip.compress(b"id,item\n1,tea\n2,rye bread\n"),
     ],
 )
@@ -210,3 +212,35 @@ def test_workbooks():
     assert [table.sheet for table in open_tables("t.xlsx", ["id"])] == ["old", "new"]
     with pytest.raises(BadFile, match="several tables: sheet 'old', sheet 'new'"):
         open_table("t.xlsx", ["id"])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "+---+---+\n| id | item |\n+---+---+\n| 1 | tea |\n| 2 | rye bread |\n+---+---+\n2 rows in set (0.00 sec)\n",
+        "| id | item |\n|---:|:---|\n| 1 | tea |\n| 2 | rye bread |\n",
+    ],
+)
+def test_tables_in_boxes(content):
+    assert read(content, ["id", "item"], "t.txt") == ROWS
+
+
+def test_a_footer_is_left_out_only_of_a_ruled_table(monkeypatch):
+    monkeypatch.setattr("firth.tables.delimited._CHUNK", 8)
+    assert read("item\n-----\ntea\njam\n(2 rows)\n", ["1"]) == [("tea",), ("jam",)]
+    assert read("item\ntea\n(2 rows)\n", ["item"]) == [("tea",), ("(2 rows)",)]
+
+
+def test_spaces_and_tabs_may_be_mixed_between_ids():
+    assert read("   1    28\t0\t0.0\n   2     3\t0\t0.0\n", ["1", "2"], spaces=True) == [("1", "28"), ("2", "3")]
+    assert read("7 Up\t1\n3 Bears\t2\n", ["1"], spaces=True) == [("7 Up",), ("3 Bears",)]
+
+
+def test_merged_cells_are_filled_down():
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        sheet = book.add_worksheet()
+        for cells, value in {"B2:B3": "order", "C2:C3": "item", "B4:B6": 1001, "B8:C9": 1002}.items():
+            sheet.merge_range(cells, value)
+        sheet.write_column("C4", ["tea", "jam", "bun", "egg"])
+    expected = [(1001, "tea"), (1001, "jam"), (1001, "bun"), ("", "egg"), (1002, "")]
+    assert picked(open_table("t.xlsx", ["order", "item"]), ["order", "item"]) == expected

@@ -43,6 +43,13 @@ def test_rows_without_a_key_are_left_out_and_counted(gap, caplog):
     assert "Of 7 rows, left out 1 with no CustomerID and 1 with no StockCode" in caplog.text
 
 
+@pytest.mark.parametrize("gap", ["NA", "NULL", "\\N"])
+def test_a_gap_is_no_item(gap, caplog):
+    path = write(Path("c.csv"), f'"order","item"\n1,"Tea"\n1,{gap}\n1,"Jam"\n2,{gap}\n2,"Bun"\n')
+    assert read(path, group_by="order", field="item") == [["Tea", "Jam"], ["Bun"]]
+    assert "Of 5 rows, left out 2 with no item" in caplog.text
+
+
 def test_one_key_in_files_of_every_kind():
     write(Path("in/a.csv"), "order,product,quantity\n1001.0,5012.0,2.0\n1002.0,7340.0,1.0\n")
     write(Path("in/b.jsonl"), '{"order": "1002", "product": [1, "x y"]}\n{"order": 1001, "product": null}\n')

@@ -74,7 +74,31 @@ def test_baskets_as_people_save_them(name, content, field):
     assert read_file(name, content, baskets=True, field=field) == BASKETS
 
 
+@pytest.mark.parametrize(
+    ("header", "form"),
+    [(",0,1,2\n", "{n},{}"), ("0,1,2\n", "{}"), ("order,0,1,2\n", "A{n},{}"), ("", "{n},{}")],
+)
+def test_a_data_frames_header_and_index_are_no_items(header, form):
+    content = header + rows([["Tea", "Jam", ""], ["Tea", "Bun", "Jam"], ["Bun", "Jam", ""]], form)
+    assert read_file("b.csv", content, baskets=True) == [["Tea", "Jam"], ["Tea", "Bun", "Jam"], ["Bun", "Jam"]]
+
+
+@pytest.mark.parametrize("field", [[], ["item1", "item2"]])
+def test_gaps_in_baskets_are_left_out_and_counted(field, caplog):
+    caplog.set_level(logging.INFO)
+    content = "item1,item2\nNA,Tea\nJam,NULL\nTea,Jam\n"
+    assert read_file("b.csv", content, baskets=True, field=field) == [["Tea"], ["Jam"], ["Tea", "Jam"]]
+    assert "read 3 rows, and left out 2 cells such as NA or NULL" in caplog.text
+
+
+def test_one_word_is_not_blamed_on_min_count():
+    with pytest.raises(FirthError, match=r"fewer than two different words in .*\. Add text"):
+        trainer.train(Corpus.from_texts(["tea tea"]), trainer.Word2Vec(min_count=1))
+
+
 def test_baskets_of_ids():
+    assert read_file("b.csv", ",0,1\n0,5,7\n1,7,\n", baskets=True) == [["5", "7"], ["7"]]
+    assert read_file("b.csv", "0,1\n1,2\n2,0,1\n", baskets=True) == [["0", "1"], ["1", "2"], ["2", "0", "1"]]
     ids = [["101", "102", "103"], ["7"], ["101", "7"]]
     assert read_file("b.dat", rows(ids, "{} ", " "), baskets=True) == ids
     assert read_file("b.csv", "0,1,2\n101.0,102.0,103.0\n7.0,,\n101.0,7.0,\n", baskets=True) == ids
@@ -87,7 +111,15 @@ def test_baskets_of_ids():
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("tea,jam,oats\n1,0,1\n0,0,1\n", "a column for each item"), ("id,items\n1,[1 2]\n2,[3]\n", "--field: id, items")],
+    [
+        ("tea,jam,oats\n1,0,1\n0,0,1\n", "a column for each item"),
+        ("Tea,Jam,Bun\nTrue,True,False\nTrue,False,True\n", "a column for each item"),
+        (",Tea,Jam\n0,TRUE,FALSE\n1,FALSE,TRUE\n", "a column for each item"),
+        ("tea,jam,bun\nyes,yes,no\nno,yes,no\n", "a column for each item"),
+        ("tea,jam,bun\nx,x,\n,x,x\n", "a column for each item"),
+        ("1,1,0\n0,0,1\n", "a column for each item"),
+        ("id,items\n1,[1 2]\n2,[3]\n", "--field: id, items"),
+    ],
 )
 def test_rows_that_are_not_baskets(content, message):
     with pytest.raises(FirthError, match=message):

@@ -14,6 +14,7 @@ import trainer
 from tests.support import small, write
 from trainer.evaluation import files
 from trainer.evaluation.files import Form
+from trainer.evaluation.judgements import judgements
 
 PAIRS = [("a", "b", 9), ("a", "c", 5.5), ("b", "c", 1)]
 RATED = [
@@ -212,3 +213,52 @@ def test_a_question_is_not_taken_for_a_header(start):
 )
 def test_the_task_is_told_from_the_rows(content, task):
     assert files.likely_task(write(Path("file"), content), Form()) == task
+
+
+def ratings(header, cells, columns=None):
+    lines = [f"word1,word2,{header}", *(f"{a},{b},{row}" for (a, b, _), row in zip(PAIRS, cells.split(), strict=True))]
+    pairs = files.rated_pairs(write(Path("p.csv"), "\n".join(lines)), Form.of("utf-8", columns))
+    return [rating for _, _, rating in pairs]
+
+
+@pytest.mark.parametrize("other", ["sd", "frequency"])
+def test_a_named_rating_may_look_like_an_index(other):
+    assert ratings(f"mean,{other}", "1,0.3 2,0.9 3,0.2") == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "advice"),
+    [
+        ("rank,sd", "1,0.3 2,0.9 3,0.2", "rank"),
+        ("gold,score", "0,9.0 1,8.2 0,7.5", "gold"),
+        ("freq1,freq2", "10,90 31,82 20,75", "freq1"),
+        ("freq,r1,r2,r3", "70,1,2,6 90,4,4,1 50,0,1,5", "r1,r2,r3"),
+    ],
+)
+def test_a_doubtful_rating_is_asked_about(header, cells, advice):
+    with pytest.raises(firth.FirthError, match=f"--columns 'word1,word2,{advice}'"):
+        ratings(header, cells)
+
+
+@pytest.mark.parametrize("raters", ["Annotator 1,Annotator 2,Annotator 3", "score1,score2,score3", "1,2,3"])
+def test_raters_without_a_mean_are_averaged(raters, caplog):
+    caplog.set_level(logging.INFO)
+    cells = "7,1,2,6,0.5 9,2,NA,6,0.1 4,3,2,,0.7"
+    assert ratings(f"ID,{raters},SD", cells) == [3, 4, 2.5]
+    assert "rating is the mean of 3 columns" in caplog.text
+    assert ratings(f"ID,{raters},SD", cells, "1,2,4,5") == [1.5, 2, 2.5]
+
+
+def test_labels_that_are_numbers_match_by_value(starter):
+    def numbered(name, rows, sport, music):
+        return saved(name, [(sport if label == "sport" else music, text) for label, text in rows])
+
+    train = numbered("train.csv", TRAIN, "0.0", "1.0")
+    assert result(starter, classification=(train, numbered("test.csv", TEST, "0", "+1"))) == (1, 4)
+    with pytest.raises(firth.FirthError, match="the first has '0', '1', and the second 'music', 'sport'"):
+        result(starter, classification=(train, saved("test.csv", TEST)))
+
+
+def test_judgements_without_grades_list_what_is_relevant():
+    path = write(Path("cisi.rel"), "     1     2\t0\t0.000000\n     1     3\t0\t0.000000\n     2     3\t0\t0.000000\n")
+    assert judgements(path, Form()) == {"1": {"2": 1, "3": 1}, "2": {"3": 1}}
