@@ -19,12 +19,21 @@ export function get(path, params = {}) {
 
 export const post = (path, body) => ({ ...get(path), body: JSON.stringify(Object.fromEntries(given(body))) });
 
+/** A whole number that is too long for JavaScript, such as a bar code in a field, keeps its digits as text. */
+const parsed = (json) =>
+  JSON.parse(json, (_, value, given) =>
+    Number.isInteger(value) && !Number.isSafeInteger(value) ? (given?.source ?? value) : value,
+  );
+
 export async function send({ url, body }, signal, keyOptions) {
   const content = body && { method: "POST", headers: { "Content-Type": "application/json" }, body };
   const unreachable = (cause) => new ApiError({ code: "unreachable", message: `The server ${cause}.` });
   const response = await fetchWithKey(url, { ...content, signal }, keyOptions).catch(() => null);
   if (!response) throw unreachable("cannot be reached");
-  const answer = await response.json().catch(() => null);
+  const answer = await response
+    .text()
+    .then(parsed)
+    .catch(() => null);
   if (response.ok && answer) return answer;
   throw answer?.error ? new ApiError(answer.error) : unreachable(`answered ${response.status}`);
 }

@@ -2,6 +2,7 @@
 
 import { html, number } from "../common/dom.js";
 import { get, send } from "./api.js";
+import { titled } from "./fields.js";
 import { field } from "./forms.js";
 import { current } from "./route.js";
 
@@ -36,12 +37,13 @@ export function wordBox(name, label, { submits = true } = {}) {
   let isStale = false;
   let pending = new AbortController();
 
-  function option({ word, count }, at) {
+  function option(found, at) {
+    const { word, count } = found;
     const onmousedown = (event) => pick(word, event);
     return html(
       "li",
       { id: `${name}-${at}`, role: "option", "aria-selected": String(at === active), onmousedown },
-      html("span", {}, word),
+      titled(found),
       count !== null && html("small", {}, number(count)),
     );
   }

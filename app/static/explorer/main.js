@@ -1,10 +1,10 @@
-// The shell. A view is a module with:
-//   name, title(params)          for its tab and its heading
-//   suits(about)                 whether it can show such a model
-//   fits(params)                 whether a query makes sense in another model; without this, none does
+// The shell. A view is a module with these, of which the middle three are optional:
+//   name, title(params)              for its tab and its heading
+//   suits(about)                     whether it can show such a model or collection
+//   fits(params)                     whether its query makes sense in another one
 //   complete(params, signal, about)  the parameters that were missing
-//   controls(params)             its blank form
-//   load(params, signal)         its `content`, with the `answer` and the `requests` behind it
+//   controls(params)                 its blank form
+//   load(params, signal, about)      its `content`, the `answer` and `requests` behind that, and any better `title`
 
 import { html } from "../common/dom.js";
 import { ApiError, versionOf } from "./api.js";
@@ -19,9 +19,11 @@ import * as analogy from "./views/analogy.js";
 import * as card from "./views/card.js";
 import * as compare from "./views/compare.js";
 import * as neighbors from "./views/neighbors.js";
+import * as predict from "./views/predict.js";
 import * as relations from "./views/relations.js";
+import * as search from "./views/search.js";
 
-const VIEWS = { neighbors, analogy, relations, compare, card };
+const VIEWS = { neighbors, predict, analogy, relations, compare, search, card };
 let visit = new AbortController();
 let shownView = null;
 
@@ -35,6 +37,7 @@ async function show() {
   part("status").textContent = "Loading…";
   const shown = await load(signal).catch((error) => failed(error, signal));
   if (signal.aborted) return;
+  if (shown.title) showTitle(shown.title);
   replace("result", [html("div", { class: "stack" }, shown.content, shown.requests && commands(shown.requests))]);
   part("result").ariaBusy = "false";
   part("status").textContent = shown.answer ? provenance(shown.answer) : "";
@@ -50,7 +53,7 @@ async function load(signal) {
   rewrite(key, { ...params, version: params.model === chosen.name && chosen.version });
   showTitle(view.title(params));
   showForm(view.controls?.(params), params);
-  const shown = await view.load(params, signal);
+  const shown = await view.load(params, signal, chosen);
   return { ...shown, content: [notLive(chosen, live, key), shown.content] };
 }
 
@@ -60,7 +63,7 @@ async function destination(signal) {
   const live = await liveModels(signal);
   const wanted = Object.hasOwn(VIEWS, route.view) ? VIEWS[route.view] : null;
   const model = reference(route.params, live) || (live.find((each) => wanted?.suits(each)) ?? live[0]).name;
-  showModels(live, model, switchTo);
+  showModels(live, model, (name) => switchTo(name, live));
   const chosen = await about(model, live, signal);
   if (wanted?.suits(chosen)) return { key: route.view, params: { ...route.params, model }, chosen, live };
   const key = Object.keys(VIEWS).find((each) => VIEWS[each].suits(chosen));
@@ -83,10 +86,11 @@ function tabs(chosen, model, live) {
 }
 
 /** Go to another model, and keep the query if it fits there. */
-async function switchTo(model) {
+async function switchTo(model, live) {
   const { view, params } = current();
   const carried = { ...params, model, version: null, left: null, right: null };
-  const fits = await shownView?.fits?.(carried).catch(() => false);
+  const suits = live.some((each) => each.name === model && shownView?.suits(each));
+  const fits = suits && (await shownView.fits?.(carried).catch(() => false));
   go(view, fits ? carried : { model });
 }
 

@@ -2,12 +2,14 @@
 
 import { html } from "../common/dom.js";
 import { completions } from "./completion.js";
+import { titleOf } from "./fields.js";
 import { chips, notice } from "./parts.js";
 import { current, link } from "./route.js";
 
 const TITLES = {
   not_ready: "No model is live yet",
   unknown_model: "No such model",
+  unknown_document: "No such document",
   unauthorized: "The explorer needs the API key",
 };
 
@@ -20,8 +22,9 @@ export async function problem(error, retry, signal) {
 }
 
 async function unknownWord(word, alike, signal) {
-  const holding = (await completions(word, 5, signal)).map((found) => found.word);
-  const offers = [...new Set([...alike, ...holding])].map((better) => [better, linkWith(word, better)]);
+  const holding = await completions(word, 5, signal);
+  const titles = new Map([...alike.map((each) => [each, each]), ...holding.map((each) => [each.word, titleOf(each)])]);
+  const offers = [...titles].map(([better, title]) => [title, linkWith(word, better)]);
   const help = offers.length ? chips("Did you mean", offers) : html("p", {}, "Nothing is spelt like it either.");
   return notice(`“${word}” is not in this model`, help);
 }
@@ -30,6 +33,7 @@ async function unknownWord(word, alike, signal) {
 function linkWith(word, better) {
   const { view, params } = current();
   const { model, version, ...query } = params;
-  const mended = Object.entries(query).map(([name, value]) => [name, value === word ? better : value]);
+  const mend = (lines) => lines.replace(/.+/g, (line) => (line === word ? better : line));
+  const mended = Object.entries(query).map(([name, value]) => [name, mend(value)]);
   return link(view, Object.fromEntries(mended));
 }

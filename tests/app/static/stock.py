@@ -1,12 +1,15 @@
 """The models that the browser is shown."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
+import firth
 from firth.manifest import Manifest
 from firth.text.tokenizer import Tokenizer
-from tests.support import random_model
+from tests.documents import ARTICLES, help_desk
+from tests.support import ROOT, random_model
 
 COLOURS = ["Black", "Blue", "Green", "Grey", "Pink", "Red", "Silver", "White"]
 CASES = [f"Samsung Galaxy S24 Ultra Case {colour}" for colour in COLOURS]
@@ -21,6 +24,10 @@ def catalogue(seed=0):
 
 
 def stock(store):
+    folder = Path(str(store)).parent
+    long_article = {"_id": "long", "title": "Roads", "text": "A road.", "language": "many words " * 40 + "and the end"}
+    store.publish("faq", help_desk([*ARTICLES, long_article], path=folder / "articles.jsonl"))
+    store.publish("trained", firth.load("cbow", ROOT / "tests/fixtures/format-1"))
     store.publish("shop", catalogue())
     store.publish("draft", catalogue(1), promote=False)
     for seed in range(2):

@@ -2,6 +2,7 @@
 
 from urllib.parse import urlencode
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 PHONE = {"width": 390, "height": 700}
@@ -29,6 +30,12 @@ def drawn(page):
     """The words in the picture."""
     page.wait_for_selector(".picture svg")
     return page.eval_on_selector_all("a.mark", "marks => marks.map((mark) => mark.getAttribute('aria-label'))")
+
+
+def serious_violations(page):
+    return [
+        found["id"] for found in Axe().run(page).response["violations"] if found["impact"] in ("serious", "critical")
+    ]
 
 
 def cut_off(page):

@@ -7,12 +7,11 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.app.conftest import AWKWARD
 from tests.app.static.stock import CASES, LONG_NAME, PRODUCTS, TEACHER
-from tests.app.static.support import PHONE, cut_off, drawn, open_view, settled, visit
+from tests.app.static.support import PHONE, cut_off, drawn, open_view, serious_violations, settled, visit
 from tests.support import random_model, serving, small, wait_for
 
 NAMED_IN_PICTURE = {
@@ -27,12 +26,6 @@ NAMED_IN_PICTURE = {
 def overlap(a, b):
     side_by_side = a["right"] <= b["left"] or b["right"] <= a["left"]
     return not (side_by_side or a["bottom"] - 1 <= b["top"] or b["bottom"] - 1 <= a["top"])
-
-
-def serious_violations(page):
-    return [
-        found["id"] for found in Axe().run(page).response["violations"] if found["impact"] in ("serious", "critical")
-    ]
 
 
 def saved_text(page):

@@ -1,6 +1,7 @@
 // Words on a plane, with their labels, and arrows between them.
 
 import { svg } from "../../common/dom.js";
+import { titleOf } from "../fields.js";
 import { link } from "../route.js";
 import { dotsIn } from "./dots.js";
 import { centre, clamp, distance } from "./geometry.js";
@@ -9,7 +10,7 @@ import { textAt, wrapped } from "./text.js";
 
 const NARROW = 520;
 
-/** `points` are {word, x, y, strong?, tone?}, most important first; `arrows` are {from, to, tone?}, by index. */
+/** `points` are {word, x, y, fields?, strong?, tone?}, most important first; `arrows` are {from, to, tone?}, by index. */
 export const wordMap =
   (points, arrows = [], aspect = 0.68) =>
   (width) => {
@@ -27,7 +28,7 @@ export const wordMap =
     return { height: layout.height, shapes };
   };
 
-const textsOf = (points, room) => points.map(({ word, strong }) => wrapped(word, room, { strong }));
+const textsOf = (points, room) => points.map((point) => wrapped(titleOf(point), room, { strong: point.strong }));
 
 function roundTheDots(points, arrows, frame) {
   const texts = textsOf(points, Math.min(frame.width / 2.6, 170));
@@ -49,11 +50,16 @@ function besideTheDots(points, arrows, { width, height: least }) {
   return { height, dots, texts, labels: inColumn(texts, dots, left, (height - columnHeight(texts)) / 2 + 3) };
 }
 
-function mark({ word, strong, tone = "" }, dot, { box, leader }, text) {
+function mark(point, dot, { box, leader }, text) {
+  const { word, strong, tone = "" } = point;
   const align = clamp(0.5 + (dot.x - centre(box).x) / box.width, 0, 1);
   return svg(
     "a",
-    { href: link("neighbors", { word }), class: `mark ${tone} ${strong ? "strong" : ""}`, "aria-label": word },
+    {
+      href: link("neighbors", { word }),
+      class: `mark ${tone} ${strong ? "strong" : ""}`,
+      "aria-label": titleOf(point),
+    },
     svg("title", {}, word),
     leader && svg("line", { x1: dot.x, y1: dot.y, x2: leader[1].x, y2: leader[1].y }),
     svg("circle", { cx: dot.x, cy: dot.y, r: strong ? 5.5 : 4 }),

@@ -1,6 +1,7 @@
 // Two rankings side by side, with a line for each word that both have.
 
 import { svg } from "../../common/dom.js";
+import { titleOf } from "../fields.js";
 import { clamp } from "./geometry.js";
 import { LINE, textAt, wrapped } from "./text.js";
 
@@ -24,10 +25,10 @@ export const slopes = (columns, href) => (width) => {
     const d = `M${xs[0]} ${y(rank)}C${width / 2} ${y(rank)} ${width / 2} ${y(otherRank)} ${xs[1]} ${y(otherRank)}`;
     return otherRank >= 0 && svg("path", { class: "tie", d });
   };
-  const row = ({ word, score, tone, text }, rank, side) => [
+  const row = ({ word, title, score, tone, text }, rank, side) => [
     svg(
       "a",
-      { href: href(word), class: `mark ${tone}`, "aria-label": word },
+      { href: href(word), class: `mark ${tone}`, "aria-label": title },
       svg("title", {}, word),
       svg("circle", { cx: xs[side], cy: y(rank), r: 4 }),
       outwards(text, side, SCORE_WIDTH, tops[rank]),
@@ -47,11 +48,12 @@ export const slopes = (columns, href) => (width) => {
 };
 
 function rowsOf(columns, side, room) {
-  return columns[side].results.map(({ word, score }) => {
+  return columns[side].results.map(({ word, score, fields }) => {
+    const title = titleOf({ word, fields });
     const otherRank = columns[1 - side].results.findIndex((result) => result.word === word);
     const change = side ? { sign: "+\u00a0", tone: "tinted" } : { sign: "−\u00a0", tone: "warm tinted" };
     const { sign, tone } = otherRank < 0 ? change : { sign: "", tone: "plain" };
-    return { word, score, otherRank, tone, text: wrapped(sign + word, room) };
+    return { word, title, score, otherRank, tone, text: wrapped(sign + title, room) };
   });
 }
 

@@ -2,10 +2,12 @@ import { html } from "../../common/dom.js";
 import { knowsAll, post, send, unknownAmong, used, versionOf } from "../api.js";
 import { wordBox } from "../completion.js";
 import { examplePairs } from "../examples.js";
+import { titleOf } from "../fields.js";
 import { form } from "../forms.js";
-import { notice, panel, ranking } from "../parts.js";
+import { notice, panel } from "../parts.js";
 import { wordMap } from "../pictures/map.js";
 import { picture } from "../pictures/picture.js";
+import { ranking } from "../ranking.js";
 
 const EXAMPLES = [
   ["man", "king", "woman"],
@@ -60,5 +62,6 @@ export async function load({ a, b, c, model }, signal) {
     panel("Best answers", ranking(answer.results)),
     picture({ title: "The two steps", caption: CAPTION, source }, wordMap(marked, arrows, 0.5)),
   );
-  return { answer, requests: [request], content };
+  const titles = points.map(titleOf);
+  return { answer, requests: [request], content, title: title({ a: titles[0], b: titles[1], c: titles[2] }) };
 }

@@ -1,5 +1,6 @@
 import { html, number } from "../../common/dom.js";
 import { get, send, versionOf } from "../api.js";
+import { isModel } from "../models.js";
 import { panel, quiet, table, terms } from "../parts.js";
 import { curve } from "../pictures/curve.js";
 import { picture } from "../pictures/picture.js";
@@ -14,6 +15,8 @@ const MEASURES = {
   analogy: "Share of analogies solved",
   similarity: "Spearman’s correlation with the ratings",
   related: "Share of expected words in the top ten",
+  baskets: "Share of hidden items predicted in the top ten",
+  search: "nDCG@10 of a search",
   classification: "Share of texts labelled rightly",
 };
 
@@ -24,22 +27,46 @@ export const title = ({ model }) => `About ${model}`;
 export async function load({ model }, signal) {
   const request = get(`models/${encodeURIComponent(model)}`);
   const card = await send(request, signal);
-  const made = html("div", { class: "stack" }, card.teacher && teacher(card.teacher), settings(card), reading(card));
-  const measured = html("div", { class: "stack" }, loss(card), scores(card), versions(card));
-  const content = [facts(card), card.update && lineage(card), html("div", { class: "split" }, made, measured)];
+  const made = [card.teacher && teacher(card.teacher), settings(card), reading(card)];
+  const held = [isModel(card) && [loss(card), scores(card)], fields(card), versions(card)];
+  const columns = [made, held].map((panels) => html("div", { class: "stack" }, panels));
+  const origin = isModel(card) ? card.update && lineage(card) : indexing(card);
+  const content = [
+    isModel(card) ? modelFacts(card) : collectionFacts(card),
+    origin,
+    html("div", { class: "split" }, columns),
+  ];
   return { answer: card, requests: [request], content };
 }
 
 const cardLink = (model) => html("a", { href: link("card", { model }) }, model);
-const written = (value) => (typeof value === "boolean" ? (value ? "yes" : "no") : value?.toString());
 
-const facts = ({ method, words, dimensions, corpus, update }) =>
+function written(value) {
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  return [value].flat().join(", ") || null;
+}
+
+const modelFacts = ({ method, words, dimensions, corpus, update }) =>
   terms("facts", {
     Method: METHODS[method] ?? method,
     Words: number(words),
     Dimensions: number(dimensions),
     [update ? "Tokens in this update" : "Tokens read"]: corpus.tokens ? number(corpus.tokens) : "not known",
   });
+
+const collectionFacts = ({ documents, passages, dimensions, corpus }) =>
+  terms("facts", {
+    Documents: number(documents),
+    Passages: number(passages),
+    Dimensions: number(dimensions),
+    "Tokens read": number(corpus.tokens),
+  });
+
+function indexing({ indexed_with: model, method }) {
+  const source = model ? cardLink(model) : "an unpublished model";
+  const rest = ` (${METHODS[method] ?? method}). It holds its own copy of that model.`;
+  return html("p", { class: "remark" }, "A collection of documents, indexed with ", source, rest);
+}
 
 function lineage({ parent, update }) {
   const effect = update.continued ? "Training went on from its vectors" : "Its vectors were kept";
@@ -95,15 +122,23 @@ function scores(card) {
   return panel("Scores", table(["Test", "Score", "Covered"], rows));
 }
 
+function fields(card) {
+  const kinds = Object.entries(card.fields ?? {});
+  return kinds.length > 0 && panel("Fields", table(["Field", "Holds"], kinds));
+}
+
 function versions(card) {
-  const row = ({ version, parent, words, created }) => [
+  const row = ({ version, parent, words, documents, created }) => [
     [
       cardLink(`${card.name}@${version}`),
       version === card.live && html("span", { class: "tag" }, "live"),
       parent && quiet(`An update of ${parent}`),
     ],
-    number(words),
+    number(documents ?? words),
     created.slice(0, 10),
   ];
-  return panel("Versions", table(["Version", "Words", "Published"], card.versions.toReversed().map(row)));
+  return panel(
+    "Versions",
+    table(["Version", isModel(card) ? "Words" : "Documents", "Published"], card.versions.toReversed().map(row)),
+  );
 }

@@ -2,6 +2,7 @@ import { html } from "../../common/dom.js";
 import { get, knowsAll, send, versionOf } from "../api.js";
 import { wordBox } from "../completion.js";
 import { exampleWord } from "../examples.js";
+import { titleOf } from "../fields.js";
 import { field, form } from "../forms.js";
 import { isModel, shortened } from "../models.js";
 import { picture } from "../pictures/picture.js";
@@ -49,15 +50,20 @@ export async function load({ word, left, right }, signal) {
   const knows = await Promise.all(models.map((model) => knowsAll([word], model, signal)));
   // If both sides lack the word, asking anyway brings its suggestions.
   const answers = requests.map((request, side) =>
-    !knows[side] && knows[1 - side] ? { results: [] } : send(request, signal),
+    !knows[side] && knows[1 - side] ? { word, results: [] } : send(request, signal),
   );
-  const columns = (await Promise.all(answers)).map(({ results }, side) => ({ model: models[side], results }));
+  const columns = (await Promise.all(answers)).map((answer, side) => ({ ...answer, model: models[side] }));
   const remark = knows.includes(false)
     ? `“${word}” is not in ${knows[0] ? right : left}.`
     : left === right && "Both sides show one version. Choose or publish another to see what changes.";
   const about = { title: heading(...columns), caption: CAPTION, source: `${left} and ${right}` };
   const draw = slopes(columns, (word) => link("compare", { word, left, right }));
-  return { requests, content: [remark && html("p", { class: "warning" }, remark), picture(about, draw)] };
+  const content = [remark && html("p", { class: "warning" }, remark), picture(about, draw)];
+  return {
+    requests,
+    content,
+    title: title({ word: titleOf(columns.findLast((column) => column.fields) ?? { word }) }),
+  };
 }
 
 function heading({ results: before }, { results: after }) {

@@ -2,10 +2,12 @@ import { html } from "../../common/dom.js";
 import { get, knowsAll, post, send, used, versionOf } from "../api.js";
 import { wordBox } from "../completion.js";
 import { exampleWord } from "../examples.js";
+import { details, titleOf } from "../fields.js";
 import { form } from "../forms.js";
-import { panel, ranking } from "../parts.js";
+import { panel } from "../parts.js";
 import { wordMap } from "../pictures/map.js";
 import { picture } from "../pictures/picture.js";
+import { ranking } from "../ranking.js";
 
 const CAPTION =
   "The axes are the two directions in which these words differ most (PCA). Dots that would touch are parted.";
@@ -33,5 +35,10 @@ export async function load({ word, model }, signal) {
     panel("Nearest by cosine", ranking(answer.results)),
     picture({ title: "Map of the neighbourhood", caption: CAPTION, source }, wordMap(points)),
   );
-  return { answer, requests: [request], content };
+  return {
+    answer,
+    requests: [request],
+    content: [details(answer.fields), content],
+    title: title({ word: titleOf(answer) }),
+  };
 }

@@ -4,7 +4,7 @@ import { ApiError, post, send, unknownAmong, used, versionOf } from "../api.js";
 import { likeliest, readLines, written } from "../chains.js";
 import { examplePairs } from "../examples.js";
 import { field, form } from "../forms.js";
-import { chips, notice } from "../parts.js";
+import { chips, leftOut, notice } from "../parts.js";
 import { wordMap } from "../pictures/map.js";
 import { picture } from "../pictures/picture.js";
 import { link } from "../route.js";
@@ -45,10 +45,7 @@ export async function load({ chains: text = "", model }, signal) {
   const [offered, { chains, unknown }] = await Promise.all([examples(model, signal), read(text, model, signal)]);
   const links = offered.map(({ name, text }) => [name, link("relations", { chains: text })]);
   const missing = [...new Set(chains.flat())].filter((word) => unknown.has(word));
-  const preface = [
-    links.length > 0 && chips("Examples", links),
-    missing.length > 0 && html("p", { class: "warning" }, `Not in this model, so left out: ${missing.join(", ")}.`),
-  ];
+  const preface = [links.length > 0 && chips("Examples", links), leftOut(missing)];
   const words = [...new Set(chains.flat())].filter((word) => !unknown.has(word));
   if (!words.length) {
     const help = html("p", {}, "Write two or more words on each line, such as a country and its capital.");
