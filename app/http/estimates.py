@@ -57,7 +57,7 @@ def for_vectors(model: Model, count: int) -> Estimate:
 def for_projection(model: Model, count: int) -> Estimate:
     """The principal components of so many words."""
     rank = min(count, model.dimensions)
-    return for_rows(count, 4e-9 * count * model.dimensions * (rank + 10))
+    return for_results(model.fields, count, 4e-9 * count * model.dimensions * (rank + 10))
 
 
 def for_prefix_search(model: Model, limit: int) -> Estimate:

@@ -17,7 +17,7 @@ from firth.search.searcher import Described
 Encoding = Literal["float", "base64"]
 Numbers = Annotated[Floats, WrittenAs(list[float])]
 FieldValues = Annotated[dict[str, Value], Documented(description="Only from a model that has fields.")]
-AboutWord = TypeVar("AboutWord", "WordRanking", "Counted")
+AboutWord = TypeVar("AboutWord", "WordRanking", "Counted", "Point")
 
 
 # What every answer holds
@@ -221,6 +221,7 @@ class Point(TypedDict):
     word: str
     x: float
     y: float
+    fields: NotRequired[FieldValues]
 
 
 class Projection(Source, Spellings):
@@ -232,7 +233,7 @@ class Projection(Source, Spellings):
 def projection(model: Model, words: Sequence[str], pairs: Sequence[tuple[str, str]], *, guess: bool) -> Projection:
     """Lay the words out on a plane."""
     places = model.project(words, guess=guess, pairs=pairs).tolist()
-    points = [Point(word=word, x=x, y=y) for word, (x, y) in zip(words, places, strict=True)]
+    points = [_with_fields(model, Point(word=word, x=x, y=y)) for word, (x, y) in zip(words, places, strict=True)]
     return {**source(model), "points": points, **_spellings(model, words, guess)}
 
 

@@ -46,6 +46,7 @@ class Lookup:
     def __init__(self, table: Table[Vocabulary], tokenizer: Tokenizer, has_phrases: bool, label: str) -> None:
         self._words = table.keys
         self._matrix = table.matrix
+        self._fields = table.fields
         self._forgives = tokenizer.forgives
         self._label = label
         self._search = partial(_search, table.keys, tokenizer.forgives, has_phrases)
@@ -80,9 +81,11 @@ class Lookup:
         return found[0] if len(found) == 1 else np.sort(np.concatenate(found))
 
     def completing(self, typed: str) -> Ints:
-        """The rows of the words that hold a text, best first. Rare ones are found only by their start."""
+        """The rows of the words whose spelling or title holds a text, best first. Rare ones must start with it."""
+        matching = self._completer.matching(typed) % min(len(self._words), SEARCHED)
+        _, firsts = np.unique(matching, return_index=True)
         starting = self.starting_with(typed)
-        return np.concatenate([self._completer.matching(typed), starting[starting >= SEARCHED]])
+        return np.concatenate([matching[np.sort(firsts)], starting[starting >= SEARCHED]])
 
     def suggest(self, word: str) -> list[str]:
         """Up to five words that are spelt almost like this one."""
@@ -127,7 +130,10 @@ class Lookup:
 
     @cached_property
     def _completer(self) -> Completer:
-        return Completer(self._words[:SEARCHED], self._words.plain_i)
+        """Of the words, and after them their titles."""
+        words = self._words[:SEARCHED]
+        titles = [] if self._fields is None else self._fields.titles(len(words))
+        return Completer([*words, *titles], self._words.plain_i)
 
     @cached_property
     def _speller(self) -> "Speller":

@@ -23,6 +23,7 @@ REMEMBERED_BYTES = 1 << 24
 """Recent masks are kept, up to about this size."""
 LONGEST_REMEMBERED = 1000
 """The characters of the longest `where` whose mask is kept."""
+TITLES = ("title", "name")
 _ALIGNMENT = 8
 
 
@@ -75,6 +76,11 @@ class Fields:
         """The fields that a row has."""
         cells = ((name, column.cell(row)) for name, column in self._columns.items())
         return {name: cell for name, cell in cells if cell is not None}
+
+    def titles(self, count: int) -> list[str]:
+        """What the first rows are called: their field `title` or else `name`, in any case. Without one, nothing."""
+        named = [column for title in TITLES for name, column in self._columns.items() if name.lower() == title]
+        return [str(named[0].cell(row) or "") for row in range(count)] if named else []
 
     def filled(self) -> Mask:
         """Which rows have any value, the waiting ones included."""

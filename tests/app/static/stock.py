@@ -15,6 +15,7 @@ COLOURS = ["Black", "Blue", "Green", "Grey", "Pink", "Red", "Silver", "White"]
 CASES = [f"Samsung Galaxy S24 Ultra Case {colour}" for colour in COLOURS]
 GROCERIES = ["Organic Whole Milk", "Bag of Organic Bananas", "Молоко 3,2%", "Tea - Earl Grey", '12" Pizza', "Jam"]
 PRODUCTS = [*CASES, *GROCERIES, "iPhone 15 Pro", "iPhone 15", "USB-C Cable"]
+BAR_CODE = 2**60 + 1
 LONG_NAME = "recommendations-for-the-autumn-catalogue-eu"
 TEACHER = {"name": "Org/encoder", "revision": "751bff37182d3f1213fa05d7196b954e230abad9", "licence": "apache-2.0"}
 
@@ -27,7 +28,10 @@ def stock(store):
     folder = Path(str(store)).parent
     long_article = {"_id": "long", "title": "Roads", "text": "A road.", "language": "many words " * 40 + "and the end"}
     store.publish("faq", help_desk([*ARTICLES, long_article], path=folder / "articles.jsonl"))
-    store.publish("trained", firth.load("cbow", ROOT / "tests/fixtures/format-1"))
+    trained = firth.load("cbow", ROOT / "tests/fixtures/format-1")
+    store.publish("trained", trained)
+    titles = {word: f"<b>Thing</b> {at}" for at, word in enumerate(trained.words)}
+    store.publish("titled", trained.annotated(titles, {"title": titles.values(), "code": [BAR_CODE] * len(titles)}))
     store.publish("shop", catalogue())
     store.publish("draft", catalogue(1), promote=False)
     for seed in range(2):

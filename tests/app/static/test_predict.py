@@ -19,6 +19,8 @@ def test_a_basket_grows_and_shrinks(page, showroom):
     page.set_viewport_size(PHONE)
     visit(page, "neighbors")
     open_view(page, "Comes with")
+    page.locator("#model").select_option("trained")
+    expect(page.locator("#status")).to_have_text("From trained@1.")
     enter(first, "Show")
     expect_prediction(first)
     enter(second, "Add")

@@ -19,6 +19,12 @@ def test_a_whole_name_comes_before_a_start_a_later_word_and_a_middle():
     assert SHOP.words.take(SHOP.complete("pro")) == ["PRO", "Protein Bar", "iPhone 15 Pro", "Waterproof Bag"]
 
 
+def test_a_word_is_found_by_its_title_and_only_once():
+    model = random_model(words=["7", "mug", "71", "9"]).annotated([7, "mug"], {"Title": ["Red Mug", "Mug"]})
+    assert model.words.take(model.complete("mug")) == ["mug", "7"]
+    assert model.words.take(model.complete("7")) == ["7", "71"]
+
+
 def test_rare_words_are_still_found_by_their_start(monkeypatch):
     monkeypatch.setattr("firth.text.lookup.SEARCHED", 2)
     model = random_model(words=["undo", "done", "redo", "dog"])

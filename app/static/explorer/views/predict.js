@@ -35,7 +35,8 @@ export async function load({ words: text, model }, signal) {
   const request = get("predict", { word: words, k: 16, model });
   const answer = await send(request, signal);
   const known = words.filter((word) => !answer.unknown.includes(word));
-  const { points } = await send(post("projection", { words: known, model: versionOf(answer) }), signal); // for their titles
+  // A projection is the one answer that has the fields of any given words.
+  const { points } = await send(post("projection", { words: known, model: versionOf(answer) }), signal);
   const linkTo = (chosen) => link("predict", { words: joined(chosen) });
   const removals = points.map((point) => [`${titleOf(point)} ×`, linkTo(known.filter((word) => word !== point.word))]);
   const results = ranking(answer.results, (word) => linkTo([...known, word]));
