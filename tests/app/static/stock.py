@@ -26,7 +26,8 @@ def catalogue(seed=0):
 
 def stock(store):
     folder = Path(str(store)).parent
-    long_article = {"_id": "long", "title": "Roads", "text": "A road.", "language": "many words " * 40 + "and the end"}
+    prose = "a long road " * 40 + "and the end"
+    long_article = {"_id": "long", "title": "Roads", "text": prose, "language": prose}
     store.publish("faq", help_desk([*ARTICLES, long_article], path=folder / "articles.jsonl"))
     trained = firth.load("cbow", ROOT / "tests/fixtures/format-1")
     store.publish("trained", trained)
