@@ -26,6 +26,7 @@ def is_header(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     votes = sum(_is_unlike(name, values) for name, values in judged)
     votes += sum(_is_label(*pairs[at]) for places in series(row) for at in places if at < len(pairs))
     votes += _counts_columns(row, counting, columns)
+    votes += bool(columns) and not row[0] and all(row[1:]) and numbers_rows(columns[0])
     votes += _has_hints(judged, needed=min(sum(map(bool, columns)), 2))
     return votes > against
 
@@ -47,6 +48,11 @@ def numbered_sets(names: Sequence[str]) -> list[list[int]]:
     """Each of a header's `series`, and its names that are bare numbers."""
     bare = [at for at, name in enumerate(names) if name.isdecimal()]
     return [*series(names), bare] if bare else series(names)
+
+
+def numbers_rows(cells: list[str]) -> bool:
+    """Whether a column holds 0, 1, 2 and so on, or 1, 2, 3, as an index does."""
+    return len(cells) > 2 and any(cells == [str(start + at) for at in range(len(cells))] for start in (0, 1))
 
 
 def is_units(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from firth.io.archives import plain_suffix
 from firth.io.files import File
 from firth.tables import TableFile, as_list, is_missing, open_tables
-from firth.tables.header import numbered_sets
+from firth.tables.header import numbered_sets, numbers_rows
 from firth.tables.json_lines import is_json
 from firth.tables.layout import Hints, named_header, plain_rows
 from firth.tables.opening import JSON_SUFFIXES, TEXT_SUFFIXES
@@ -114,9 +114,11 @@ def _lone_field(table: TableFile, keys: list[int], options: Reading) -> list[int
 
 def _row_baskets(table: TableFile) -> Records:
     """Every cell is an item, unless the header numbers the items and so sets other columns apart."""
-    rows = [[cell for cell in row.cells if not is_missing(cell)] for row in table.sample()]
+    index = set(filter(table.is_index, range(len(table.columns))))
+    rows = [[cell for at, cell in enumerate(row.cells) if at not in index] for row in table.sample()]
+    rows = [[cell for cell in row if not is_missing(cell)] for row in rows]
     cells = [cell for row in rows for cell in row]
-    filled = [at for at, name in enumerate(table.columns) if name and not table.is_index(at)]
+    filled = [at for at, name in enumerate(table.columns) if name and at not in index]
     if len(filled) == 1 and all(len(row) < 2 for row in rows):
         return _with_separator(Records(table, filled))
     if any(isinstance(cell, list) for cell in cells) or (cells and all(any(map(_is_list, row)) for row in rows)):
@@ -147,8 +149,7 @@ def _item_columns(table: TableFile, rows: list[list[Any]]) -> list[int]:
 def _are_numbered(rows: list[list[Any]]) -> bool:
     """Whether the rows start with 0, 1, 2 or with 1, 2, 3, and hold no other number."""
     firsts = [str(row[0]) for row in rows if row]
-    counts_up = any(firsts == [str(start + at) for at in range(len(rows))] for start in (0, 1))
-    return counts_up and len(rows) > 2 and not any(is_number(cell) for row in rows for cell in row[1:])
+    return numbers_rows(firsts) and not any(is_number(cell) for row in rows for cell in row[1:])
 
 
 def _is_list(cell: Any) -> bool:

@@ -62,7 +62,8 @@ def of_rated_pairs(sheet: Sheet) -> list[int]:
             return [*words, *choice]
     if raters and not likely and not named:
         return [*words, *raters]
-    raise sheet.unclear(_RATED, [*words, *(named[:1] or raters or (likely or possible or numbers)[:1])])
+    example = max(named or likely or possible or numbers, key=sheet.variety)
+    raise sheet.unclear(_RATED, [*words, *(raters if raters and not named else [example])])
 
 
 def of_labelled_texts(sheet: Sheet) -> list[int]:

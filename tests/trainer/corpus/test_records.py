@@ -63,6 +63,7 @@ def test_a_basket_a_row_needs_its_option(name, separator, baskets):
         ("b.csv", rows([[*basket, "NA", "NA", "NA"][:4] for basket in BASKETS]), []),
         ("b.csv", "Order,Item 1,Item 2,Item 3,Item 4\n" + rows(BASKETS, "{n},{}"), []),
         ("b.csv", rows(BASKETS, '"{}"'), []),
+        ("b.csv", ",items\n" + rows(BASKETS, '{n},"{}"'), []),
         ("b.csv", "id,items\n" + rows(BASKETS, "{n},{}", "|"), "items"),
         ("b.csv", "id,items\n" + rows(BASKETS, '{n},"[{}]"', ", "), "items"),
         ("b.csv", "a,b,c,d\n" + rows([[*basket, "", "", ""][:4] for basket in BASKETS]), list("abcd")),

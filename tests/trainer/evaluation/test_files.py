@@ -230,7 +230,7 @@ def test_a_named_rating_may_look_like_an_index(other):
     ("header", "cells", "advice"),
     [
         ("rank,sd", "1,0.3 2,0.9 3,0.2", "rank"),
-        ("gold,score", "0,9.0 1,8.2 0,7.5", "gold"),
+        ("gold,score", "0,9.0 1,8.2 0,7.5", "score"),
         ("freq1,freq2", "10,90 31,82 20,75", "freq1"),
         ("freq,r1,r2,r3", "70,1,2,6 90,4,4,1 50,0,1,5", "r1,r2,r3"),
     ],
