@@ -12,6 +12,7 @@ from benchmarks import (
     queries,
     reading,
     scaling,
+    searching,
     serving,
     teaching,
     training,
@@ -21,7 +22,20 @@ from benchmarks.bench import Bench
 
 CASES = {
     case.__name__.replace("_", "-"): case
-    for module in (training, teaching, reading, grouping, queries, files, serving, faults, updating, scaling, breadth)
+    for module in (
+        training,
+        teaching,
+        reading,
+        grouping,
+        queries,
+        searching,
+        files,
+        serving,
+        faults,
+        updating,
+        scaling,
+        breadth,
+    )
     for case in module.CASES
 }
 

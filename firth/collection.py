@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -15,20 +16,18 @@ from firth.manifest import Manifest
 from firth.model import Model
 from firth.search import hybrid
 from firth.search.fields import Value
-from firth.search.hybrid import Query, Ranker
+from firth.search.hybrid import Query
 from firth.search.lexical import Postings
 from firth.search.options import DocumentOptions
 from firth.search.table import Table
 from firth.text.passages import Passages
-from firth.text.terms import terms_of
+from firth.text.queries import QueryReader
 from firth.text.vocabulary import Vocabulary
 
 KEYWORDS = 16
 """How many of a document's terms are looked for, to find more like it."""
 SECONDS_PER_WORD = 8e-6
 SECONDS_PER_POSTING = 0.5e-9
-MOST_DOUBT = 0.75
-"""How much less a query's vector counts, if all the terms are of words that the model lacks."""
 
 
 class Hit(NamedTuple):
@@ -83,6 +82,9 @@ class Collection:
         """The width of a vector."""
         return self.model.dimensions
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.model, self.table, self.terms, self.postings, self.manifest)
+
     def __len__(self) -> int:
         return len(self.ids)
 
@@ -117,7 +119,7 @@ class Collection:
         chosen = DocumentOptions.of(k, options)
         allowed = self._allowed(chosen)
         if like is None:
-            return self._hits(self._text_query(checks.string("text", text)), chosen, allowed)
+            return self._hits(self._queries.read(checks.string("text", text)), chosen, allowed)
         own = self._rows_of(like)
         others = np.ones(len(self.table), bool) if allowed is None else allowed.copy()
         others[own.start : own.stop] = False
@@ -128,13 +130,13 @@ class Collection:
         """As `search`, for each text."""
         chosen = DocumentOptions.of(k, options)
         allowed = self._allowed(chosen)
-        return [self._hits(self._text_query(text), chosen, allowed) for text in checks.strings("texts", texts)]
+        return [self._hits(self._queries.read(text), chosen, allowed) for text in checks.strings("texts", texts)]
 
     def seconds(self, text: str | None, options: DocumentOptions) -> float:
         """Roughly how long one core takes over a search for this text, or with None, for more like a document."""
         words = KEYWORDS if text is None else len(text) // 5 + 1
         reading = SECONDS_PER_WORD * words if text is not None else SECONDS_PER_POSTING * len(self.postings.rows)
-        return reading + hybrid.seconds(self.table, self.postings, words, options)
+        return reading + hybrid.seconds(self.table, words, options)
 
     def _allowed(self, options: DocumentOptions) -> Mask | None:
         return self.table.mask(options.where) if options.where else None
@@ -147,19 +149,9 @@ class Collection:
             raise UnknownDocument(f"No document in {self.manifest.label} has the id {str(id)[:200]!r}.")
         return rows
 
-    def _text_query(self, text: str) -> Query:
-        reader = self.model.reader
-        terms: set[int] = set()
-        unknown_terms: set[int] = set()
-        for token in dict.fromkeys(reader.split([" ".join(text.split())])):
-            found = {row for row in map(self.terms.find, terms_of(token)) if row is not None}
-            terms |= found
-            if reader.number(token) < 0:
-                unknown_terms |= found
-        weight = self.postings.weights.item
-        doubt = sum(map(weight, unknown_terms)) / sum(map(weight, terms)) if terms else 0
-        [vector] = unit(self.model.embed([text]))
-        return Query(vector if vector.any() else None, sorted(terms), 1 - MOST_DOUBT * doubt)
+    @cached_property
+    def _queries(self) -> QueryReader:
+        return QueryReader(self.model.reader, self.model.embed, self.terms, self.postings.weights)
 
     def _likeness_query(self, rows: range, options: DocumentOptions) -> Query:
         vector = unit(self.table.matrix.vectors[rows.start : rows.stop].sum(axis=0, dtype=np.float64))
@@ -167,8 +159,7 @@ class Collection:
         return Query(vector if vector.any() else None, terms)
 
     def _hits(self, query: Query, options: DocumentOptions, allowed: Mask | None) -> list[Hit]:
-        ranker = Ranker(self.table, self.postings, query, allowed, options.exact)
-        rank = {"hybrid": ranker.by_both, "vector": ranker.by_vector, "lexical": ranker.by_terms}[options.mode]
+        rank = hybrid.ranking(self.table, self.postings, query, options, allowed)
         wanted = min(options.k, len(self))
         count = wanted if len(self.table) == len(self) else 2 * wanted
         while True:  # one long document may fill many places

@@ -115,12 +115,15 @@ class Index:
     def propose(self, queries: Floats, effort: Effort, allowed: Mask | None) -> Ints:
         """Candidates for each query, likeliest first and padded with -1."""
         # FAISS gives wrong candidates if it is asked to probe more lists than there are.
-        options = _probing(min(effort.probes, self.lists)) if effort.probes else None
+        probes = min(effort.probes, self.lists)
+        options = _probing(probes) if probes else None
         if allowed is not None:
             selector = faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
-            # A filter may empty the very lists that would be probed, so all of them are.
-            every_list = {"nprobe": self.lists} if effort.probes else {}
-            options = (faiss.SearchParametersIVF if every_list else faiss.SearchParameters)(sel=selector, **every_list)
+            options = (
+                faiss.SearchParametersIVF(sel=selector, nprobe=probes)
+                if probes
+                else faiss.SearchParameters(sel=selector)
+            )
         queries = _paired(queries)
         ids = np.empty((len(queries), effort.candidates), np.int64)
         scores = np.empty(ids.shape, np.float32)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,24 @@ Hits = tuple[Ints, Floats]
 
 SPARE = 6
 """Rows carried beyond k into the float64 ranking, in case float32 rounding misplaced one."""
+
+
+class Ranked(NamedTuple):
+    """One query's rows and their scores, best first."""
+
+    rows: Ints
+    scores: Floats
+
+
+def best_distinct(rows: Ints, scores: Floats, k: int) -> Ranked:
+    """The k best of some rows, of which each may be there twice. A tie goes to the earlier row."""
+    if len(rows) > 2 * k:
+        is_kept = scores >= np.partition(scores, -2 * k).item(-2 * k)
+        rows = rows[is_kept]
+        scores = scores[is_kept]
+    rows, firsts = np.unique(rows, return_index=True)
+    order = np.argsort(-scores[firsts], kind="stable")[:k]
+    return Ranked(rows[order], scores[firsts[order]])
 
 
 def best_first(rows: Ints, scores: Floats, k: int) -> Hits:

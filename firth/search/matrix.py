@@ -43,6 +43,11 @@ class Matrix:
         """Lengths, with NaN for a zero vector: it has no cosine, so no search returns it."""
         return self.lengths if self.lengths.all() else np.where(self.lengths > 0, self.lengths, np.nan)
 
+    @cached_property
+    def zero_rows(self) -> Ints:
+        """The rows that have no direction."""
+        return np.flatnonzero(self.lengths == 0)
+
     def directions(self, rows: slice | Ints) -> Floats:
         """These rows at length 1, in float32."""
         return self.vectors[rows] / np.maximum(self.lengths[rows], np.float32(1e-38))[:, None]

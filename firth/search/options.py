@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol, Self
 from firth.options import Options, option
 from firth.search.where import Where
 
-Kind = Literal["word", "analogy", "text", "vector", "product"]
+Kind = Literal["word", "analogy", "text", "vector", "passage", "product"]
 """What a query vector is made of. A "product" is a 3CosMul analogy."""
 
 FEW_EXCLUDED = 256

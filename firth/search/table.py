@@ -1,5 +1,6 @@
 """`Table`: keys, their vectors, an index and fields, and the one search that every query comes down to."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -7,7 +8,7 @@ from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
-from firth.arrays import Floats, Mask, lengths
+from firth.arrays import Floats, Ints, Mask, lengths
 from firth.errors import InvalidInput
 from firth.search import cost
 from firth.search.doubt import is_crowded, leads_clearly
@@ -23,7 +24,13 @@ ANALOGY = "any"
 TEXT = "text"
 VECTOR = "vector"
 PASSAGE = "passage"
-EFFORT_NAMES: dict[Kind, str] = {"word": "frequent", "analogy": ANALOGY, "text": TEXT, "vector": VECTOR}
+EFFORT_NAMES: dict[Kind, str] = {
+    "word": "frequent",
+    "analogy": ANALOGY,
+    "text": TEXT,
+    "vector": VECTOR,
+    "passage": PASSAGE,
+}
 
 CROWD = 500
 """Spare rows for a query on which so many rows tie that `SPARE` was too few."""
@@ -102,6 +109,25 @@ class Table(Generic[KeysT]):
         k = min(k, len(self))
         return self._search(queries, k, allowed, self._effort(effort_name, k, allowed is not None), SPARE)
 
+    def nearest(self, query: Floats, k: int, allowed: Mask | None, effort_name: str) -> Ints | None:
+        """Many allowed rows, in no order, that hold nearly all of the best k. None where only a scan will do.
+
+        The fewer of the nearest rows a filter keeps, the further off the best are, and the more lists are probed.
+        """
+        effort = self._effort(effort_name, k, filtered=False)
+        if not (effort and self.index):
+            return None
+        [rows] = self.index.propose(query[None], effort, None)
+        rows = rows[rows >= 0]
+        if allowed is None:
+            return rows
+        rows = rows[allowed[rows]]
+        if 3 * len(rows) >= effort.candidates:
+            return rows
+        probes = math.ceil(effort.probes * (effort.candidates / (len(rows) + 0.2)) ** (1 / 3))
+        [rows] = self.index.propose(query[None], effort._replace(probes=probes), allowed)
+        return rows if rows.item(-1) >= 0 else None
+
     def seconds(self, kind: Kind, queries: int, k: int, exact: bool, filtered: bool) -> float:
         """Roughly how long one core takes over a search. For a "product", `queries` counts its terms."""
         if kind == "product":
@@ -146,6 +172,8 @@ class Table(Generic[KeysT]):
     def _probe(self, queries: Floats, k: int, allowed: Mask | None, effort: Effort, spare: int) -> Hits:
         """Rank the index's candidates. A query whose answer is in doubt tries harder, and in the end scans."""
         assert self.index is not None
+        if allowed is not None:  # a filter may empty the very lists that would be probed
+            effort = effort._replace(probes=self.index.lists)
         narrow = queries.astype(np.float32)
         candidates = self.index.propose(narrow, effort, allowed)
         rough = self.matrix.rough_cosines(narrow, candidates)

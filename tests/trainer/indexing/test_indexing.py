@@ -42,14 +42,19 @@ def test_scores_are_bm25(monkeypatch):
     collection = of_texts(texts, MODELS[0])
     assert 0 < len(collection.postings.common) < 20
     mean = np.mean([len(text) for text in texts])
-    weights = {word: collection.postings.weights[collection.terms.find(word)] for word in ("w1", "w3", "w30")}
+    weights = {word: collection.postings.weights[collection.terms.find(word)] for word in ("w2", "w3", "w9")}
     expected = {}
     for number, text in enumerate(texts, 1):
         counts, damping = Counter(text), K1 * (1 - B + B * len(text) / mean)
         if score := sum(weight * counts[word] / (counts[word] + damping) for word, weight in weights.items()):
             expected[str(number)] = score
-    found = {hit.id: hit.score for hit in collection.search("w1 w3 w30", k=1000, mode="lexical")}
+    found = {hit.id: hit.score for hit in collection.search("w2 w3 w9", k=1000, mode="lexical")}
     assert found == pytest.approx(expected, abs=3 * collection.postings.unit)
+
+
+def test_a_word_that_is_everywhere_counts_only_by_itself():
+    collection = of_texts(["the wing", *["the"] * 50], MODELS[0])
+    assert [len(collection.search(text, k=100)) for text in ("the wing", "the")] == [1, 51]
 
 
 def test_a_word_that_clumps_outweighs_one_that_does_not():
