@@ -32,7 +32,7 @@ class DocumentRequest(requests.Query):
 
 
 @with_document_options(in_body=False)
-class SearchQuery(DocumentRequest):
+class DocumentQuery(DocumentRequest):
     """A text to search for, or a document to find more like."""
 
     q: Text | None = Field(None, description="What to search for.", examples=["reset my password"])
@@ -47,7 +47,7 @@ class SearchQuery(DocumentRequest):
 
 @router.get("/search")
 @cacheable
-async def search(request: Request, query: Annotated[SearchQuery, Query()]) -> Json[Finding]:
+async def search(request: Request, query: Annotated[DocumentQuery, Query()]) -> Json[Finding]:
     """The best documents for a text, or those most like one."""
     options = query.options()
     collection = await dispatcher_of(request).collection(query.model)
@@ -60,7 +60,7 @@ async def search(request: Request, query: Annotated[SearchQuery, Query()]) -> Js
 
 
 @with_document_options(in_body=True)
-class SearchBody(DocumentRequest):
+class DocumentBody(DocumentRequest):
     """Texts to search for."""
 
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"queries": ["refund"]}]})
@@ -75,7 +75,7 @@ class SearchBody(DocumentRequest):
 
 @router.post("/search")
 @cacheable
-async def search_many(request: Request, body: SearchBody) -> Json[Findings]:
+async def search_many(request: Request, body: DocumentBody) -> Json[Findings]:
     """The best documents for each text."""
     options = body.options()
     collection = await dispatcher_of(request).collection(body.model)

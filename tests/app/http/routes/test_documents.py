@@ -26,7 +26,7 @@ def test_search_gives_what_python_does(library):
 
 
 def test_a_batch(library):
-    body = {"model": "faq", "queries": ["guitar", "", "xk4471"], "k": 1, "where": ["year>=2021"]}
+    body = {"model": "faq", "queries": ["guitar", "", "xk4471"], "k": 1, "where": {"year": {"gte": 2021}}}
     assert [ids(item["results"]) for item in ok(library.post("/search", json=body))["items"]] == [["7"], [], ["code"]]
 
 
