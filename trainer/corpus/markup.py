@@ -137,8 +137,8 @@ def of_file(sample: str, suffix: str, options: Reading) -> Markup | None:
 
 
 def is_page(sample: str, suffix: str) -> bool:
-    """Whether a file is one HTML page."""
-    return _BY_SUFFIX.get(suffix) is _PAGE or _first(FORMS, sample) is _PAGE
+    """Whether a file is one page of HTML or Markdown."""
+    return suffix in (".md", ".mdx", ".markdown") or _BY_SUFFIX.get(suffix) is _PAGE or _first(FORMS, sample) is _PAGE
 
 
 def in_text(sample: str, options: Reading) -> Markup | None:

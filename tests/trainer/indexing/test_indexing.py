@@ -87,14 +87,14 @@ def test_terms(token, terms):
 
 
 def test_a_folder_has_a_document_for_each_file(starter, caplog):
-    write(Path("docs/a.md"), "# Cars\n\nThe engine.\n")
+    write(Path("docs/a.md"), "<Note>Cars</Note>\n\nThe engine.\n")
     write(Path("docs/deep/b.html"), "<html><script>engine</script><body><p>A piano</p></body></html>")
     write(Path("docs/c.png"), b"\x89PNG\0\0\0")
     with caplog.at_level(logging.WARNING):
         collection = trainer.index(Path("docs").absolute(), starter)
     assert (list(collection.ids), "Skipping" in caplog.text) == (["a.md", "deep/b.html"], True)
     assert ids(collection.search("engine", mode="lexical")) == ["a.md"]
-    assert list(trainer.index(trainer.Corpus("docs/a.md"), starter).ids) == ["a.md:1", "a.md:3"]
+    assert list(trainer.index(trainer.Corpus("docs/a.md", document="line"), starter).ids) == ["a.md:1", "a.md:3"]
 
 
 def test_ids_are_files_and_lines(starter):
