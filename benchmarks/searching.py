@@ -220,6 +220,19 @@ def search_recall(bench):
     show("vector mode", _recall(collection, asked, mode="vector"))
 
 
+def search_rare_words(bench):
+    """How often a word that the model lacks, and up to three passages have, puts one of those first."""
+    collection = bench.store.load(f"passages{PASSAGES}")
+    starts, rows = collection.postings.starts, collection.postings.rows
+    rare = np.random.default_rng(0).permutation(np.flatnonzero(np.isin(np.diff(starts), (1, 2, 3))))[:3000].tolist()
+    words = {term: collection.terms[term].removeprefix("=") for term in rare}
+    chosen = [term for term, word in words.items() if len(word) > 5 and word not in collection.model][:300]
+    for company in ("", "who was the famous"):
+        firsts = collection.search_each([f"{company} {words[term]}" for term in chosen], k=1)
+        holders = (collection.table.keys.take(rows[starts[term] : starts[term + 1]]) for term in chosen)
+        show(f"{company} WORD", float(np.mean([hit.id in ids for [hit], ids in zip(firsts, holders, strict=True)])))
+
+
 def search_serving(bench):
     """Uncached GET /search under each filter, and the memory of a worker."""
     collection = bench.store.load(f"passages{PASSAGES}")
@@ -235,4 +248,4 @@ def search_serving(bench):
             show("a worker", f"{private_megabytes(worker):.0f} MB private, {shared:.0f} MB shared")
 
 
-CASES = [search_quality, search_indexing, search_speed, search_recall, search_serving]
+CASES = [search_quality, search_indexing, search_speed, search_recall, search_rare_words, search_serving]

@@ -10,6 +10,8 @@ STEM = 5
 """A word's first letters stand for all its forms (McNamee, Nicholas and Mayfield 2009)."""
 EXACT = "="
 """Starts the term for a token's own spelling, where that is not one of its other terms."""
+EXACT_WEIGHT = 0.5
+"""What a word's own spelling counts for, beside its stem."""
 
 _words = Tokenizer()
 _STRETCH = regex.compile(rf"([{UNSPACED}\u30fc]+)|([^{UNSPACED}\u30fc]+)")
@@ -19,7 +21,7 @@ _ACCENT = regex.compile(r"[\u0300-\u036f\u0591-\u05bd\u064b-\u0652]")  # also th
 
 
 def terms_of(token: str) -> list[str]:
-    """The token's stems, and its spelling. What holds a digit stays whole.
+    """The token's stems, and last its spelling. What holds a digit stays whole.
 
     >>> terms_of("Printers"), terms_of("xk4471"), terms_of("l'été")
     (['print', '=printers'], ['xk4471'], ['l', 'ete', "=l'été"])

@@ -65,8 +65,8 @@ def test_a_long_document_is_found_by_any_passage_and_comes_once(starter, mode):
 
 
 def test_a_whole_spelling_beats_a_shared_stem():
-    collection = of_texts(["Kowalczewski", "Kowalczyk", "other"], small(a=[1, 0]))
-    assert ids(collection.search("kowalczyk")) == ["2", "1"]
+    collection = of_texts(["Kowalski " * 9] * 20 + ["Kowalczyk" + " a" * 8] + ["a " * 9] * 500, small(a=[1, 0]))
+    assert ids(collection.search("kowalczyk", k=2)) == ["21", "1"]
 
 
 @pytest.mark.parametrize(

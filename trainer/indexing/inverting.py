@@ -11,14 +11,12 @@ from firth.arrays import Floats, Ints
 from firth.errors import InvalidInput
 from firth.search.lexical import Postings, impact_unit, saturation
 from firth.text.pooling import inverse_frequency
-from firth.text.terms import EXACT, terms_of
+from firth.text.terms import EXACT, EXACT_WEIGHT, terms_of
 from firth.text.vocabulary import Vocabulary
 from trainer.indexing.cutting import Block
 from trainer.runtime.workspace import Workspace
 
 B = 0.6
-EXACT_WEIGHT = 0.5
-"""What a word's own spelling counts for, beside its stem."""
 PRIOR_PASSAGES = 10
 MOST_CLUMPING = 2
 CLUMPING_POWER = 1.5

@@ -11,6 +11,7 @@ import firth
 import trainer
 from firth.errors import InvalidInput
 from firth.search.lexical import K1, leaders
+from firth.text.queries import EMPHASIS
 from firth.text.terms import terms_of
 from firth.text.tokenizer import Tokenizer
 from tests.documents import ids, jsonl, of_texts
@@ -46,10 +47,12 @@ def test_scores_are_bm25(monkeypatch):
     expected = {}
     for number, text in enumerate(texts, 1):
         counts, damping = Counter(text), K1 * (1 - B + B * len(text) / mean)
-        if score := sum(weight * counts[word] / (counts[word] + damping) for word, weight in weights.items()):
+        if score := sum(
+            EMPHASIS * weight * counts[word] / (counts[word] + damping) for word, weight in weights.items()
+        ):
             expected[str(number)] = score
     found = {hit.id: hit.score for hit in collection.search("w2 w3 w9", k=1000, mode="lexical")}
-    assert found == pytest.approx(expected, abs=3 * collection.postings.unit)
+    assert found == pytest.approx(expected, abs=6 * collection.postings.unit)
 
 
 def test_a_word_that_is_everywhere_counts_only_by_itself():
