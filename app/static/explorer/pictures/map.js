@@ -17,8 +17,8 @@ export const wordMap =
     const turned = width < NARROW && !arrows.length ? points.map((p) => ({ ...p, x: p.y, y: -p.x })) : points;
     const height = Math.round(width < NARROW ? width * aspect * 1.7 : Math.min(width * aspect, 580));
     const layout =
-      roundTheDots(turned, arrows, { width, height }) ??
-      roundTheDots(turned, arrows, { width, height: Math.round(height * 1.6) }) ??
+      roundTheDots(turned, arrows, { width, height }, 0) ??
+      roundTheDots(turned, arrows, { width, height: Math.round(height * 1.6) }, 50) ??
       besideTheDots(turned, arrows, { width, height });
     const { dots, labels, texts } = layout;
     const shapes = [
@@ -30,11 +30,12 @@ export const wordMap =
 
 const textsOf = (points, room) => points.map((point) => wrapped(titleOf(point), room, { strong: point.strong }));
 
-function roundTheDots(points, arrows, frame) {
+/** `slack` widens the margins, for the labels of a clump at the edge. */
+function roundTheDots(points, arrows, frame, slack) {
   const texts = textsOf(points, Math.min(frame.width / 2.6, 170));
   const widest = Math.max(...texts.map((text) => text.width));
   const tallest = Math.max(...texts.map((text) => text.height));
-  const margin = { x: Math.min(widest + 14, frame.width / 7), y: tallest + 16 };
+  const margin = { x: Math.min(widest + 14, frame.width / 7) + slack / 2, y: tallest + 16 + slack };
   const dots = dotsIn(frame, margin, points, arrows);
   const segments = arrows.map(({ from, to }) => [dots[from], dots[to]]);
   const labels = scattered(texts, dots, segments, frame);
