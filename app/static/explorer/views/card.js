@@ -15,8 +15,6 @@ const MEASURES = {
   analogy: "Share of analogies solved",
   similarity: "Spearman’s correlation with the ratings",
   related: "Share of expected words in the top ten",
-  baskets: "Share of hidden items predicted in the top ten",
-  search: "nDCG@10 of a search",
   classification: "Share of texts labelled rightly",
 };
 
