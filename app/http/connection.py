@@ -4,8 +4,10 @@ import asyncio
 import time
 from typing import Any
 
+import orjson
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
+from app.payloads.status import Error, Problem
 from app.serving.admission import Memory
 
 KEEP_ALIVE_SECONDS = 75
@@ -108,6 +110,13 @@ class Connection(HttpToolsProtocol):
         self._head_bytes += received
         if self._head_bytes > MAX_HEAD and not self.transport.is_closing():
             self.send_400_response(f"A request's line and headers may be at most {MAX_HEAD >> 10} KiB.")
+
+    def send_400_response(self, msg: str) -> None:
+        """Refuse what cannot be parsed, in the shape that every error has."""
+        body = orjson.dumps(Error(error=Problem(code="bad_request", message=msg)))
+        head = b"HTTP/1.1 400 Bad Request\r\ncontent-type: application/json\r\nconnection: close\r\n"
+        self.transport.write(b"%bcontent-length: %d\r\n\r\n%b" % (head, len(body), body))
+        self.transport.close()
 
     def on_message_begin(self) -> None:
         """Stop being idle."""

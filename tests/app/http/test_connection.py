@@ -36,6 +36,14 @@ def test_endless_headers_and_pipelines_are_cut_off(guarded, flood):
     assert "Traceback" not in guarded.process.log()
 
 
+def test_a_request_that_cannot_be_parsed_gets_the_usual_error(api):
+    with socket.create_connection(("127.0.0.1", api.base_url.port), timeout=30) as connection:
+        connection.sendall(b"nonsense\r\n\r\n")
+        reply = connection.makefile("rb").read()
+    assert reply.startswith(b"HTTP/1.1 400")
+    assert b'{"error":{"code":"bad_request",' in reply
+
+
 def test_clients_that_never_read_or_finish_hold_bounded_memory_for_a_bounded_time(starter):
     words = {"words": starter.words[:2048]}
     with serving("--cache-size", 0, "--client-seconds", 3) as api, ExitStack() as stack:
