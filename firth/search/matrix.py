@@ -19,6 +19,8 @@ IN_PLACE = 4 * BLOCK
 """A few queries scan this many at a time, since each step must win the GIL back. A filter copies a quarter at most."""
 FEW_QUERIES = 3
 LONG_ROW = 128
+SCATTERED = 8
+"""A filter that keeps fewer than one row in so many has them gathered from the whole matrix."""
 
 
 @dataclass(frozen=True)
@@ -72,8 +74,7 @@ class Matrix:
         """Some rows at a time, with their float32 cosines with each query. A barred row is left out or NaN."""
         queries = queries.astype(np.float32)
         count, dimensions = queries.shape
-        for span in spans(len(self), self._block_rows(count)):
-            rows, vectors, divisors = self._block(span, allowed)
+        for rows, vectors, divisors in self._blocks(self._block_rows(count), allowed):
             if not len(rows):
                 continue
             if count > dimensions:  # divide whichever is smaller: the vectors, or their products
@@ -86,6 +87,16 @@ class Matrix:
         if self.vectors.dtype == np.float16:
             numbers = IN_CACHE
         return min(BLOCK // max(queries, 1), numbers // self.vectors.shape[1])
+
+    def _blocks(self, size: int, allowed: Mask | None) -> Iterator[tuple[Ints, Floats, Floats]]:
+        """A few scattered rows are copied together, no more at a time than stay in cache."""
+        if allowed is not None:
+            count = np.count_nonzero(allowed)
+            if SCATTERED * count < len(self) and not allowed[:count].all():
+                kept = np.flatnonzero(allowed)
+                parts = (kept[span] for span in spans(len(kept), min(size, IN_CACHE // self.vectors.shape[1])))
+                return ((rows, self.vectors.take(rows, axis=0), self._divisors.take(rows)) for rows in parts)
+        return (self._block(span, allowed) for span in spans(len(self), size))
 
     def _block(self, span: slice, allowed: Mask | None) -> tuple[Ints, Floats, Floats]:
         rows = np.arange(span.start, span.stop)

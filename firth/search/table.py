@@ -14,7 +14,7 @@ from firth.search import cost
 from firth.search.doubt import is_crowded, leads_clearly
 from firth.search.faiss_index import Effort, Index, lowest, threads
 from firth.search.fields import Fields
-from firth.search.hits import SPARE, Hits, in_batches, take_columns
+from firth.search.hits import SPARE, Hits, best_first, in_batches, take_columns
 from firth.search.matrix import BLOCK, Matrix
 from firth.search.options import Kind
 from firth.search.where import Where
@@ -34,6 +34,8 @@ EFFORT_NAMES: dict[Kind, str] = {
 
 CROWD = 500
 """Spare rows for a query on which so many rows tie that `SPARE` was too few."""
+BROAD = 0.4
+"""A filter that keeps this share of the rows is first applied to the results of a search without it."""
 CANDIDATE_COST = 10
 """Scoring a candidate takes about as long as scanning this many rows."""
 
@@ -107,7 +109,10 @@ class Table(Generic[KeysT]):
     def search(self, queries: Floats, k: int, allowed: Mask | None = None, effort_name: str | None = None) -> Hits:
         """The best k allowed rows for each unit query, with exact cosines. Unless an effort is named, by a scan."""
         k = min(k, len(self))
-        return self._search(queries, k, allowed, self._effort(effort_name, k, allowed is not None), SPARE)
+        effort = self._effort(effort_name, k, allowed is not None)
+        if effort and allowed is not None and effort_name in self.bands and self._has_lists:
+            return self._sift(queries, k, allowed, effort_name, effort)
+        return self._search(queries, k, allowed, effort, SPARE)
 
     def nearest(self, query: Floats, k: int, allowed: Mask | None, effort_name: str) -> Ints | None:
         """Many allowed rows, in no order, that hold nearly all of the best k. None where only a scan will do.
@@ -147,6 +152,23 @@ class Table(Generic[KeysT]):
             name = ANALOGY
         effort = self.index.efforts[name].scaled(k)
         return effort if self._beats_scanning(effort, len(self)) else None
+
+    @property
+    def _has_lists(self) -> bool:
+        return bool(self.index and self.index.lists)
+
+    def _sift(self, queries: Floats, k: int, allowed: Mask, band: str, effort: Effort) -> Hits:
+        """A filter that keeps many rows mostly leaves k of a few more results, which spares probing every list."""
+        share = np.count_nonzero(allowed) / len(self)
+        if share < BROAD:
+            return self._search(queries, k, allowed, effort, SPARE)
+        rows, scores = self.search(queries, math.ceil((k + 2 * math.sqrt(k * (1 - share))) / share), None, band)
+        rows[~allowed[rows]] = -1
+        rows, scores = best_first(rows, scores, k)
+        short = np.flatnonzero(rows[:, -1] < 0)
+        if len(short):
+            rows[short], scores[short] = self._search(queries[short], k, allowed, effort, SPARE)
+        return rows, scores
 
     def _beats_scanning(self, effort: Effort, rows: int) -> bool:
         return rows >= CANDIDATE_COST * effort.candidates and 16 * rows > len(self)

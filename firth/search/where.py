@@ -30,6 +30,11 @@ class Condition(NamedTuple):
     bounds: tuple[tuple[str, str], ...] = ()
     """Such as ("gte", "5")."""
 
+    @property
+    def operands(self) -> list[str]:
+        """Every value and bound."""
+        return [*(self.values or ()), *(value for _, value in self.bounds)]
+
 
 @dataclass(frozen=True)
 class Where:
@@ -53,8 +58,7 @@ class Where:
     @property
     def operands(self) -> list[str]:
         """Every value and bound."""
-        values = [value for each in self.conditions for value in each.values or ()]
-        return values + [value for each in self.conditions for _, value in each.bounds]
+        return [operand for condition in self.conditions for operand in condition.operands]
 
 
 def plain(value: object) -> Scalar | None:

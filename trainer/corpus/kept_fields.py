@@ -39,11 +39,8 @@ class _Cells(NamedTuple):
     table: TableFile | None
     lines: Sequence[int]
     cells: list[Any]
-
-    @property
-    def are_spelt(self) -> bool:
-        """Whether strings may stand for numbers, gaps and lists, as in CSV and spreadsheets."""
-        return self.table is not None and self.table.spells_lists
+    are_spelt: bool = False
+    """Whether strings may stand for numbers, gaps and lists, as in CSV and spreadsheets."""
 
 
 class FieldReader:
@@ -68,7 +65,7 @@ class FieldReader:
             if name in self._exact:
                 parts.append(_Cells(None, (), batch.ids(at)))
             else:
-                parts.append(_Cells(batch.table, batch.lines, batch.columns[at]))
+                parts.append(_Cells(batch.table, batch.lines, batch.columns[at], batch.table.spells_lists))
 
     def add_empty(self, count: int) -> None:
         """Add rows that have no fields."""
@@ -91,6 +88,8 @@ class _Column:
 
     def __init__(self, name: str, parts: list[_Cells]) -> None:
         self.name = name
+        if _mixes_text_and_values(parts):
+            parts = [part._replace(are_spelt=part.table is not None) for part in parts]
         self._parts = parts
         spelt = dict.fromkeys(chain.from_iterable(part.cells for part in parts if part.are_spelt))
         self._gaps = {cell for cell in spelt if isinstance(cell, str) and not is_filled(cell)}
@@ -168,6 +167,12 @@ class _Column:
         return table.fail(line, cause)
 
 
+def _mixes_text_and_values(parts: list[_Cells]) -> bool:
+    """As JSON does that has "n/a" or "4.50" among its numbers."""
+    types = set(map(type, chain.from_iterable(part.cells for part in parts))) - {type(None)}
+    return {str} < types <= {str, int, float, bool}
+
+
 def _is_code_name(name: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", name)
     return bool(_CODE_NAME.search(words.lower().strip("_")))
@@ -183,5 +188,16 @@ def _numbers(cells: list[str]) -> dict[str, Reading]:
         return {}
     signs = set(regex.findall(r"\p{Sc}", "".join(cells)))
     bare = [_CURRENCY.sub("", cell, count=1) for cell in cells] if len(signs) == 1 else cells
-    readings = {mark: dict(zip(cells, (as_number(x, mark) for x in bare), strict=True)) for mark in ".,"}
-    return {mark: each for mark, each in readings.items() if {None, math.inf, -math.inf}.isdisjoint(each.values())}
+    readings = {mark: _leading_numbers(bare, mark) for mark in ".,"}
+    return {mark: dict(zip(cells, each, strict=True)) for mark, each in readings.items() if len(each) == len(cells)}
+
+
+def _leading_numbers(cells: list[str], mark: str) -> list[int | float]:
+    """Up to the first cell that is none."""
+    numbers: list[int | float] = []
+    for cell in cells:
+        number = int(cell) if cell.isdecimal() and len(cell) < 4000 else as_number(cell, mark)
+        if number is None or abs(number) == math.inf:
+            break
+        numbers.append(number)
+    return numbers

@@ -13,7 +13,7 @@ import numpy as np
 from firth import checks
 from firth.arrays import Ints, Mask
 from firth.errors import InvalidInput
-from firth.search.fields.kinds import NUMBER, TEXT, Kind, kind_of
+from firth.search.fields.kinds import TEXT, Kind, kind_of
 from firth.search.fields.texts import Texts
 from firth.search.where import Condition, Scalar, plain, spelt
 
@@ -48,8 +48,7 @@ class Column:
 
     @classmethod
     def _of_scalars(cls, cells: list[Any]) -> Self:
-        if not set(map(type, cells)) <= {str, bool, type(None)}:
-            cells = list(map(_scalar, cells))
+        cells = list(map(_scalar, cells))
         kind = kind_of(cells)
         if kind is TEXT and not set(map(type, cells)) <= {str, type(None)}:
             cells = [None if cell is None else spelt(cell) for cell in cells]
@@ -58,7 +57,7 @@ class Column:
             values.sort(key=kind.first)
         numbering = {value: code for code, value in enumerate([None, *values])}
         codes = np.fromiter(map(numbering.__getitem__, cells), np.min_scalar_type(len(values) + 1), len(cells))
-        return cls(kind, Texts.of(map(str if kind is NUMBER else spelt, values)), codes)
+        return cls(kind, Texts.of(map(str, values)), codes)
 
     def __len__(self) -> int:
         return len(self.codes) if self.starts is None else len(self.starts) - 1

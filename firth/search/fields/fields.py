@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache, partial, reduce
 from typing import Any, Self
 
 import numpy as np
@@ -15,14 +15,14 @@ from firth.search.fields.column import Column
 from firth.search.fields.column import Value as Value
 from firth.search.fields.kinds import KINDS
 from firth.search.fields.texts import Texts
-from firth.search.where import Where
+from firth.search.where import Condition, Where
 
 Columns = Mapping[str, Iterable[Any]]
 
 REMEMBERED_BYTES = 1 << 24
-"""Recent masks are kept, up to about this size."""
+"""The masks of recent conditions are kept, up to about this size."""
 LONGEST_REMEMBERED = 1000
-"""The characters of the longest `where` whose mask is kept."""
+"""The characters of the longest condition whose mask is kept."""
 TITLES = ("title", "name")
 _ALIGNMENT = 8
 
@@ -95,8 +95,11 @@ class Fields:
 
     def mask(self, where: Where) -> Mask:
         """Which rows meet the conditions. The array is read-only."""
-        is_short = sum(len(operand) + 1 for operand in where.operands) <= LONGEST_REMEMBERED
-        return self._remembered(where) if is_short else self._mask(where)
+        return read_only(reduce(np.logical_and, map(self._mask_of, where.conditions)))
+
+    def _mask_of(self, condition: Condition) -> Mask:
+        is_short = sum(len(operand) + 1 for operand in condition.operands) <= LONGEST_REMEMBERED
+        return self._remembered(condition) if is_short else self._mask(condition)
 
     def take(self, rows: Ints) -> Self:
         """The fields of these rows, in their order. -1 is a row without any."""
@@ -145,14 +148,11 @@ class Fields:
         return cls(columns, record["rows"], Texts(*map(array, record["waiting"])))
 
 
-def _mask(columns: dict[str, Column], size: int, where: Where) -> Mask:
-    mask = np.ones(size, bool)
-    for condition in where.conditions:
-        if condition.field not in columns:
-            known = listed([repr(name) for name in columns], 100)
-            raise InvalidInput(f"There is no field {condition.field[:60]!r}. The fields are: {known}.")
-        mask &= columns[condition.field].mask(condition, size)
-    return read_only(mask)
+def _mask(columns: dict[str, Column], size: int, condition: Condition) -> Mask:
+    if condition.field not in columns:
+        known = listed([repr(name) for name in columns], 100)
+        raise InvalidInput(f"There is no field {condition.field[:60]!r}. The fields are: {known}.")
+    return columns[condition.field].mask(condition, size)
 
 
 class _Pack:

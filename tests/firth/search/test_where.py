@@ -3,8 +3,9 @@ import pickle
 import numpy as np
 import pytest
 
+import firth
 from firth.errors import InvalidInput
-from tests.support import random_model, small
+from tests.support import random_model, small, units
 
 
 @pytest.fixture(scope="module")
@@ -65,3 +66,32 @@ def test_mistakes_are_explained(model):
         model.annotated([7, "7"], {"n": [1, 2]})
     with pytest.raises(InvalidInput, match="2 ids need as many rows of fields, not 1"):
         model.annotated(["a", "b"], {"n": [1]})
+
+
+@pytest.fixture(scope="module")
+def indexed(tmp_path_factory):
+    """With inverted lists. `side` ranks the words along one direction, so its ranges are regions of the space."""
+    model = random_model(20_000, 32)
+    lots = np.random.default_rng(0).permutation(len(model))
+    store = firth.Store(tmp_path_factory.mktemp("indexed"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("firth.search.calibration.LARGE", 0)
+        store.publish("m", model.annotated(model.words, {"lot": lots, "side": model.vectors[:, 0].argsort().argsort()}))
+    return store.load("m")
+
+
+@pytest.mark.parametrize("field", ["lot", "side"])
+@pytest.mark.parametrize("kept", [18_000, 10_000, 2000, 200, 2])
+def test_filtered_searches_find_what_numpy_does(indexed, field, kept):
+    rows = np.arange(0, len(indexed), 200)
+    cosines = units(indexed.vectors[rows]) @ units(indexed.vectors).T
+    cosines[:, [indexed.fields.row(row)[field] >= kept for row in range(len(indexed))]] = -np.inf
+    cosines[range(len(rows)), rows] = -np.inf
+    best = [{f"w{row}" for row in np.argpartition(-line, 10)[:10] if line[row] > -2} for line in cosines]
+
+    found = indexed.neighbors_of([f"w{row}" for row in rows], where={field: {"lt": kept}})
+
+    assert indexed.table.index.lists
+    assert list(map(len, found)) == list(map(len, best))
+    assert all(each.fields[field] < kept for results in found for each in results)
+    assert np.mean([len(dict(a).keys() & b) / len(b) for a, b in zip(found, best, strict=True)]) >= 0.99
