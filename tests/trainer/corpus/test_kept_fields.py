@@ -71,3 +71,13 @@ def test_json_keeps_its_own_types(tmp_path):
     rows = read(tmp_path / "t.jsonl", "\n".join(map(json.dumps, records)), ["size", "shop_id", "tags", "note"])
 
     assert rows == [{"size": "12", "shop_id": 2**70, "tags": ["NULL"]}, {"size": "NULL"}]
+
+
+def test_strings_among_the_numbers_of_json_are_read_as_in_a_text_table(tmp_path):
+    records = [{"key": at, "price": price} for at, price in enumerate([4.5, "n/a", "3.25"])]
+
+    assert read(tmp_path / "t.jsonl", "\n".join(map(json.dumps, records)), ["price"]) == [
+        {"price": 4.5},
+        {},
+        {"price": 3.25},
+    ]
