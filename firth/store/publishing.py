@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from firth.collection import Artifact
-from firth.errors import DamagedArtifact, FirthError, Unavailable, WrongKind, listed
+from firth.errors import DamagedArtifact, FirthError, Unavailable, UnknownModel, WrongKind, listed
 from firth.io.folder import Lease
 from firth.manifest import Manifest
 from firth.store import artifact
@@ -81,9 +81,18 @@ def _objection_to(layout: Layout, new: Manifest) -> str | None:
         return None
     if live is None or live.version == new.version:
         return None
-    if new.parent and new.parent.startswith(f"{new.name}@") and new.parent != live.label:
+    if new.parent and new.parent.startswith(f"{new.name}@") and not _stands_for(layout, live, new.parent):
         return mismatch(new, live) or f"it updates {new.parent}, but {live.label} is live now"
     return mismatch(new, live)
+
+
+def _stands_for(layout: Layout, live: Manifest, parent: str) -> bool:
+    """Whether the live version is that parent, or only has other fields."""
+    if parent == live.label or not live.fields:
+        return parent == live.label
+    with suppress(DamagedArtifact, UnknownModel):
+        return layout.manifest(parent).files["vectors.npy"] == live.files["vectors.npy"]
+    return False
 
 
 def mismatch(new: Manifest, live: Manifest) -> str | None:

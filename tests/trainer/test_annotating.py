@@ -104,9 +104,27 @@ def test_an_update_gets_the_live_fields_and_not_its_parents(store, corpus):
     store.annotate("m", ["t1w1", "novel"], {"price": [2, 3]})
 
     child = trainer.update(store.load("m@2"), write(Path("more.txt"), "novel t1w1 t1w2\n" * 20))
-    fields = fields_of(store.load(str(store.publish("m", child))))
+    done = store.publish("m", child)
 
+    fields = fields_of(store.load(str(done)))
+    assert done.live
     assert (fields["t1w1"], fields["novel"]) == ({"price": 2}, {"price": 3})
+
+
+def test_an_annotated_model_still_predicts_and_filters(store, corpus):
+    store.publish("m", trainer.train(corpus, trainer.Word2Vec(dimensions=8, epochs=1)))
+    store.annotate("m", ["t1w2", "t1w3"], {"stock": [True, False]})
+
+    [found] = store.load("m").predict(["t1w1"], where={"stock": True})
+
+    assert [found] == store.load("m@1").predict(["t1w1"], only=["t1w2"])
+    assert found.fields == {"stock": True}
+
+
+def test_annotating_a_version_with_other_vectors_than_the_live_one_is_held_back(shop):
+    shop.publish("shop", small(a=[1, 0], b=[0, 1]).annotated(["a"], {"n": [1]}))
+
+    assert "shop@2 is live now" in shop.annotate("shop@1", ["milk"], {"n": [1]}).held_back
 
 
 def test_fields_work_from_s3(bucket):
