@@ -154,6 +154,8 @@ def _text_columns(table: TableFile, id_places: list[int]) -> list[int]:
     words = {at: sum(len(str(cell).split()) for cells in rows for cell in cells[at : at + 1]) for at in others}
     places = [at for at in others if _TEXT_NAME.fullmatch(table.columns[at])]
     unnamed_prose = [at for at in others if at not in places and words[at] > 3 * len(rows)]
-    if not places or any(words[at] > sum(map(words.__getitem__, places)) for at in unnamed_prose):
+    if not places:
         raise table.unclear(f"does not show which column holds the text. Call it text, or use --field: {table.choices}")
+    if any(words[at] > sum(words[place] for place in places) for at in unnamed_prose):
+        raise table.unclear(f"has prose in several columns. Choose what to read with --field: {table.choices}")
     return places

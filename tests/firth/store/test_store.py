@@ -111,8 +111,8 @@ def test_damage_is_refused_by_name(store, name, harm):
 def test_a_newer_format_is_refused_by_name(store):
     store.publish("m", random_model())
     path = Path("artifacts/m/1/manifest.json")
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
-    with pytest.raises(DamagedArtifact, match="m@1 is in the newer format 2"):
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 3}))
+    with pytest.raises(DamagedArtifact, match="m@1 is in the newer format 3"):
         store.load()
 
 

@@ -80,7 +80,7 @@ def test_every_layout_gives_the_same_scores(changes):
         ({"documents": ("d.csv", "sku,text,year\n7,a,1999\n")}, "which column holds the ids.*--id"),
         ({"documents": ("d.csv", "id,de,en\n7,a,b\n")}, "which column holds the text.*--field"),
         ({"documents": ("d.csv", "id,text\nd7,a\n")}, "No document has a judged id"),
-        ({"documents": ("d.csv", "id,title,about\n7,a,a small furry kitten\n")}, "which column holds the text"),
+        ({"documents": ("d.csv", "id,title,about\n7,a,a small furry kitten\n")}, "prose in several columns.*--field"),
         ({"documents": ("d", "<DOC><DOCNO>7</DOCNO>a</DOC>\n<DOC><DOCNO>8</DOCNO>b")}, "line 2: this <DOC> is never"),
         ({"qrels": ("qrels.csv", "query_id,doc_id,rank\n1,7,1\n1,9,2\n")}, "--columns"),
         ({"qrels": ("qrels", "q1 0 7 1\n")}, "No query has a relevant document.*1, 2, 3.*q1"),
