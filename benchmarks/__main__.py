@@ -12,6 +12,7 @@ from benchmarks import (
     grouping,
     queries,
     reading,
+    recommending,
     scaling,
     searching,
     serving,
@@ -37,6 +38,7 @@ CASES = {
         updating,
         scaling,
         breadth,
+        recommending,
     )
     for case in module.CASES
 }

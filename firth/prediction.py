@@ -17,7 +17,7 @@ from firth.search.hits import Hits
 from firth.search.searcher import Neighbor, Searcher
 from firth.search.table import Keys
 
-SAMPLED_QUERIES = 320
+SAMPLED_QUERIES = 640
 DECIMALS = 9
 
 
@@ -83,7 +83,7 @@ class Predictor:
         """An index for single words, most of them frequent, and for a few words together."""
         words, contexts = self.load()
         random = np.random.default_rng(1)
-        rows = (len(words) * random.random((SAMPLED_QUERIES, 8)) ** 3).astype(int)
+        rows = (len(words) * random.random((SAMPLED_QUERIES, 8)) ** 2).astype(int)
         sizes = random.choice([1, 1, 3, 8], SAMPLED_QUERIES)
         queries = [_queries(words[given[:size]])[0] for given, size in zip(rows, sizes, strict=True)]
         return contexts.calibrated(keys, np.array(queries))

@@ -39,6 +39,13 @@ def planted(topics=12, size=8, lines=3000, length=12, seed=0):
     ]
 
 
+def shop(baskets, items=20, seed=0):
+    """Baskets of four items from one of four aisles, such as `TEA-7`."""
+    random = np.random.default_rng(seed)
+    aisles = random.choice(["TEA", "BIKE", "PAINT", "SEED"], baskets)
+    return [[f"{aisle}-{item}" for item in random.permutation(items)[:4]] for aisle in aisles]
+
+
 def purity(model, k=3):
     """The share of planted words' neighbours that are of the same topic."""
     words = [word for word in model.words if word.startswith("t") and "w" in word]

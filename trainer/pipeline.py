@@ -11,6 +11,7 @@ from trainer.corpus.corpus import Corpus, Paths
 from trainer.corpus.encoded import EncodedCorpus
 from trainer.corpus.token_ids import encode
 from trainer.corpus.totals import Keep
+from trainer.methods.defaults import choose_dimensions
 from trainer.methods.registry import check_settings, implementation_of
 from trainer.refining.finish import finished_model
 from trainer.refining.idf import Passages
@@ -36,6 +37,7 @@ def train(
     *,
     teacher: Given | None = None,
     teacher_tokens: int | None = None,
+    live_dimensions: int | None = None,
     progress: Report | None = None,
     scheduler: str | None = None,
     scratch: Location | None = None,
@@ -49,6 +51,8 @@ def train(
     `teacher` is a Hugging Face repository or a folder with an ONNX sentence encoder; a `Model`, or
     the name of one in the store; or a function from a list of texts to a matrix. It reads every
     word, and up to `teacher_tokens` of the corpus.
+
+    Where the dimensions follow the size of the vocabulary, `live_dimensions` are kept while they still suit it.
 
     `scratch` is where the encoded corpus is kept meanwhile. With `scheduler`, the address of a
     Dask scheduler, its workers share the work and must all be able to reach `scratch`.
@@ -66,7 +70,9 @@ def train(
             passages = Passages.count(encoded, work)  # now, since a method may use up the corpus's stream
             idf = passages.idf
             lesson = Lesson(loaded, tokens, encoded, passages, settings.seed, work) if loaded else None
-        fit = method.fit(encoded, settings, work)
+        dimensions = choose_dimensions(settings, len(encoded.words), encoded.tokenizer, live_dimensions)
+        fit = method.fit(encoded, replace(settings, dimensions=dimensions), work)
+        fit = replace(fit, settings=replace(fit.settings, dimensions=settings.dimensions))  # a teacher may add more
         model = finished_model(encoded, fit, work, idf, lesson)
     if not lesson:
         _suggest_teacher(encoded)
@@ -95,6 +101,8 @@ def _read(corpus: Corpus, settings: Method, work: Workspace, *, taught: bool) ->
             raise InvalidInput(f"There are fewer than two different words in {corpus}. Add text.")
         raise InvalidInput(f"Fewer than two words occur {min_count} times in {corpus}. Lower --min-count, or add text.")
     encoded = encoded.with_words(work, words)
+    if isinstance(settings, Word2Vec) and settings.window != Word2Vec.window and not corpus.options.ordered:
+        log.info("A basket has no order, so all its items count alike, whatever --window is.")
     documents = encoded.summary["documents"]
     found = f"{encoded.summary['tokens']:,} tokens in {documents:,} document{'s' * (documents > 1)}"
     log.info("Found %s, and kept %s words.", found, f"{len(words):,}")

@@ -18,6 +18,7 @@ from firth.store.store import Store
 from trainer.corpus.corpus import Corpus, Paths
 from trainer.evaluation.files import Form
 from trainer.evaluation.run import Test, read_test
+from trainer.methods.defaults import choose_dimensions
 from trainer.refining.teacher.loading import in_store
 from trainer.refining.teacher.teacher import Given
 from trainer.runtime.progress import Report
@@ -82,8 +83,9 @@ class Release:
         check_settings(settings)
         self.store.check_publishable(self.name, Model.kind)
         aligning = Aligning(align_to=align_to, no_align=no_align)
-        dimensions = settings.final_dimensions(taught=teacher is not None)
-        named = self._named_target(aligning.align_to, dimensions) if aligning.align_to else None
+        named = self._named_target(aligning.align_to, settings, teacher is not None) if aligning.align_to else None
+        if named and teacher is None:
+            settings = replace(settings, dimensions=named.dimensions)
         live = None if named or aligning.no_align else self._live_version()
 
         model = train(
@@ -91,6 +93,7 @@ class Release:
             settings,
             teacher=None if teacher is None else in_store(teacher, self._location),
             teacher_tokens=teacher_tokens,
+            live_dimensions=self._live_dimensions(),
             progress=progress,
             scheduler=scheduler,
             scratch=scratch,
@@ -112,11 +115,21 @@ class Release:
             **asdict(publication), words=words, dimensions=model.dimensions, scores=scores, documents=documents
         )
 
-    def _named_target(self, reference: str, dimensions: int) -> Model:
+    def _named_target(self, reference: str, settings: Method, taught: bool) -> Model:
+        """It must have the dimensions that were asked for, or else those that its own words would be given."""
         target = firth.load(reference, self._location, Model)
+        dimensions = settings.final_dimensions(taught)
+        if not taught:
+            dimensions = choose_dimensions(settings, len(target), target.tokenizer, target.dimensions)
         if target.dimensions != dimensions:
             raise InvalidInput(f"--align-to {reference} has {target.dimensions} dimensions, not {dimensions}.")
         return target
+
+    def _live_dimensions(self) -> int | None:
+        try:
+            return self.store.manifest(self.name).dimensions
+        except (UnknownModel, DamagedArtifact):
+            return None
 
     def _live_version(self) -> Model | None:
         try:

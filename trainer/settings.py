@@ -9,6 +9,7 @@ from typing import ClassVar, Literal
 from firth.errors import InvalidInput
 from firth.options import Options, flag, option
 
+Architecture = Literal["skip-gram", "cbow", "basket"]
 Output = Literal["sum", "word", "context"]
 Distance = Literal["inverse", "flat"]
 Pooling = Literal["idf", "sif"]
@@ -56,7 +57,12 @@ class Reading(Options):
     @property
     def ordered(self) -> bool:
         """Whether the order of a document's tokens means anything. In a basket it does not."""
-        return bool(self.order_by) or not (self.baskets or self.group_by)
+        return bool(self.order_by) or not self.has_items
+
+    @property
+    def has_items(self) -> bool:
+        """Whether the documents are baskets or sequences of items, and not text."""
+        return bool(self.baskets or self.group_by)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +87,9 @@ class Method(RunSettings):
     usual_pooling: ClassVar[Pooling] = "idf"
     """The pooling that finds documents best with this method's vectors."""
 
-    dimensions: int | None = option(None, "Numbers in each vector. Default: 100; 256 with a teacher.", 1, 4096)
+    dimensions: int | None = option(
+        None, "Numbers in each vector. Default: 100; 256 with a teacher; fewer for LSA on few words.", 1, 4096
+    )
     min_count: int | None = option(
         None, "Leave out words seen fewer times than this. Default: 5; 2 with a teacher on a small corpus.", 1
     )
@@ -100,6 +108,10 @@ class Method(RunSettings):
         """The dimensions that the method itself trains."""
         return self.dimensions or DIMENSIONS
 
+    def default_dimensions(self, words: int, items: bool) -> int:
+        """What the method trains for so many words, or `items` of a catalogue, if `dimensions` is left open."""
+        return DIMENSIONS
+
     def final_dimensions(self, taught: bool) -> int:
         """The dimensions of the model. A teacher brings enough to fill more of them."""
         return self.dimensions or (TAUGHT_DIMENSIONS if taught else DIMENSIONS)
@@ -111,19 +123,23 @@ class Method(RunSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class Word2Vec(Method):
-    """Skip-gram or CBOW with negative sampling (Mikolov et al. 2013)."""
+    """Skip-gram or CBOW with negative sampling (Mikolov et al. 2013), or their like for baskets."""
 
     name = "word2vec"
     module = "trainer.methods.word2vec.training"
     usual_pooling = "sif"
 
-    architecture: Literal["skip-gram", "cbow"] = option("skip-gram", "What is predicted from what.")
+    architecture: Architecture | None = option(
+        None, "What is predicted from what. Default: skip-gram; basket with --baskets or --group-by."
+    )
     window: int = option(5, _WINDOW, 1, 100)
-    negative: int = option(5, "Noise words for each true pair.", 1, 100)
-    noise_power: float = option(0.75, "Noise words are drawn by count to this power.", -2, 2)
+    negative: int | None = option(None, "Noise words for each true pair. Default: 5; 25 for basket.", 1, 100)
+    noise_power: float | None = option(
+        None, "Draw noise words by count to this power. Default: 0.75; 1 for basket.", -2, 2
+    )
     epochs: int | None = option(None, "Passes over the corpus. Default: 5, and up to 50 if it is small.", 1, 10_000)
-    sample: float | None = option(None, f"{_SAMPLE} Default: 0.0001, and more for few words.", 0, 1)
-    learning_rate: float | None = option(None, "Falls linearly to 0. Default: 0.06; 0.1 for CBOW.", 0)
+    sample: float | None = option(None, f"{_SAMPLE} Default: 0.0001, more for few words; 0 for basket.", 0, 1)
+    learning_rate: float | None = option(None, "Falls linearly to 0. Default: 0.06; 0.1 for CBOW; 1 for basket.", 0)
     vectors: Output = option("sum", _OUTPUT)
 
 
@@ -186,6 +202,11 @@ class LSA(Method):
                 raise InvalidInput(f"{flag(name)} applies only with --context {context}.")
         if self.shift and self.weighting not in (None, "ppmi"):
             raise InvalidInput("--shift applies only with --weighting ppmi.")
+
+    def default_dimensions(self, words: int, items: bool) -> int:
+        """LSA learns only by leaving dimensions out. Below 100 they are a power of two, so that they seldom change."""
+        most = max(words // (16 if items and self.context == "document" else 4), 2)
+        return DIMENSIONS if most >= DIMENSIONS else 1 << most.bit_length() - 1
 
 
 METHODS: dict[str, type[Method]] = {method.name: method for method in (Word2Vec, GloVe, LSA)}

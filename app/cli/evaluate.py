@@ -21,6 +21,11 @@ def evaluate(
     analogy: Annotated[list[str] | None, Option(help="Rows of 'a b c d' under ': section' lines.")] = None,
     similarity: Annotated[list[str] | None, Option(help="Rows of two words and a rating.")] = None,
     related: Annotated[list[str] | None, Option(help="Rows of query<TAB>expected; scored by hits at 10.")] = None,
+    baskets: Annotated[
+        list[str] | None, Option(help="Held-out baskets, read as the model's corpus was; scored by hits at 10.")
+    ] = None,
+    group_by: Annotated[str | None, Option(help="For --baskets whose columns differ from the corpus's.")] = None,
+    order_by: Annotated[str | None, Option(help="With --group-by, for sequences.")] = None,
     classification: Annotated[
         tuple[str, str] | None, Option(metavar="TRAIN TEST", help="Two files of label<TAB>text.")
     ] = None,
@@ -30,7 +35,7 @@ def evaluate(
     ] = None,
     documents: Annotated[list[str] | None, Option(help="The documents that --search looks among.")] = None,
     id: Annotated[str | None, Option("--id", help="The documents' field of ids. Default: id or _id.")] = None,
-    field: Annotated[list[str] | None, Option(help="The documents' fields of text. Default: title and text.")] = None,
+    field: Annotated[list[str] | None, Option(help="The documents' text (default: title, text), or the items.")] = None,
     top: Annotated[int | None, Option(help="Solve analogies within this many of the most frequent words.")] = None,
     guess: Annotated[bool, Option("--guess", help="Guess the unknown words of similarity files.")] = False,
     encoding: Annotated[str, Option(help="The files' text encoding.")] = "utf-8",
@@ -53,6 +58,7 @@ def evaluate(
     scores = trainer.evaluate(
         loaded,
         **files,
+        baskets=_held_out(baskets or [], group_by, order_by, None if documents else field, encoding),
         classification=classification,
         search=search,
         documents=corpus,
@@ -68,3 +74,14 @@ def evaluate(
         print_scores(loaded, scores)
     if plot:
         plotting.plot(loaded, scores, plot)
+
+
+def _held_out(
+    paths: list[str], group_by: str | None, order_by: str | None, field: list[str] | None, encoding: str
+) -> "trainer.Corpus | list[str]":
+    """The files of baskets: as they are, or with the options that replace the model's own."""
+    if not paths or not (group_by or order_by or field):
+        return paths
+    return trainer.Corpus(
+        paths, baskets=not group_by, group_by=group_by, order_by=order_by, field=field or (), encoding=encoding
+    )

@@ -1,5 +1,6 @@
-"""The commands that ask a model about words: `neighbors`, `analogy` and `similarity`."""
+"""The commands that ask a model about words: `neighbors`, `predict`, `analogy` and `similarity`."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -11,7 +12,7 @@ from app.cli.output import print_json, print_json_lines, print_results
 from app.cli.tab_separated import print_scored_pairs
 from app.cli.terminal import note
 from app.settings import LIST_OPTIONS
-from firth.errors import InvalidInput
+from firth.errors import InvalidInput, listed
 from firth.search.options import SearchOptions
 
 if TYPE_CHECKING:
@@ -21,6 +22,9 @@ commands = typer.Typer()
 with_search_flags = with_settings(without=LIST_OPTIONS)
 ModelFlag = Annotated[str | None, Option("--model", help="NAME or NAME@3. Default: the store's default model.")]
 GuessFlag = Annotated[bool, Option("--guess", help="Give an unknown word a vector from its nearest spellings.")]
+VerbatimFlag = Annotated[
+    bool, Option("--verbatim", help="With --all, do not escape text that a spreadsheet would run.")
+]
 
 
 @commands.command()
@@ -29,9 +33,7 @@ def neighbors(
     *,
     word: Annotated[str | None, Argument()] = None,
     all: Annotated[bool, Option("--all", help="Stream every word's neighbours, tab-separated.")] = False,
-    verbatim: Annotated[
-        bool, Option("--verbatim", help="With --all, do not escape text that a spreadsheet would run.")
-    ] = False,
+    verbatim: VerbatimFlag = False,
     model: ModelFlag = None,
     options: SearchOptions,
     guess: GuessFlag = False,
@@ -45,10 +47,37 @@ def neighbors(
         raise InvalidInput("Give either a word or --all.")
     loaded = firth.load(model, store, firth.Model)
     if word is None:
-        _print_all_neighbors(loaded, options, json=json, verbatim=verbatim)
+        _print_all(loaded, "neighbor", loaded.all_neighbors(**options.keywords()), json=json, verbatim=verbatim)
     else:
         found = loaded.neighbors(word, guess=guess, **options.keywords())
         _print_ranking(loaded, payloads.neighbors(loaded, word, found, guess=guess), json=json)
+
+
+@commands.command()
+@with_search_flags
+def predict(
+    *,
+    words: Annotated[list[str] | None, Argument(metavar="WORD...")] = None,
+    all: Annotated[bool, Option("--all", help="Stream what comes with every word, tab-separated.")] = False,
+    verbatim: VerbatimFlag = False,
+    model: ModelFlag = None,
+    options: SearchOptions,
+    store: StoreFlag = None,
+    json: JsonFlag = False,
+) -> None:
+    """The words or items that are likeliest to come with the given ones."""
+    from app.payloads import words as payloads
+
+    if all == bool(words):
+        raise InvalidInput("Give either words or --all.")
+    loaded = firth.load(model, store, firth.Model)
+    if not words:
+        _print_all(loaded, "prediction", loaded.all_predictions(**options.keywords()), json=json, verbatim=verbatim)
+        return
+    answer = payloads.prediction(loaded, words, loaded.predict(words, **options.keywords()))
+    if answer["unknown"] and not json:
+        note(f"Leaving out what is not in {loaded.manifest.label}: {listed(list(map(repr, answer['unknown'])))}.")
+    _print_ranking(loaded, answer, json=json)
 
 
 @commands.command()
@@ -89,9 +118,16 @@ def similarity(
         print(f"{answer['score']:.4f}")
 
 
-def _print_all_neighbors(model: "firth.Model", options: SearchOptions, *, json: bool, verbatim: bool) -> None:
-    header = ("word", "neighbor", "score")
-    everything = model.all_neighbors(**options.keywords())
+def _print_all(
+    model: "firth.Model",
+    name: str,
+    everything: Iterable[tuple[str, list["firth.Neighbor"]]],
+    *,
+    json: bool,
+    verbatim: bool,
+) -> None:
+    """A row for each result of each word. `name` heads the results' column."""
+    header = ("word", name, "score")
     pairs = ((word, neighbor) for word, found in everything for neighbor in found)
     if json:
         print_json_lines(

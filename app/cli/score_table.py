@@ -8,7 +8,12 @@ from firth.collection import Artifact
 from firth.comparison import differences, settings_of
 from trainer.evaluation.run import Score
 
+_TITLES = {"search": "search, nDCG@10", "baskets": "baskets, hits at 10"}
 _NAMES = {
+    "bestsellers": "bestseller baseline",
+    "one_item": "from one item",
+    "one_item_bestsellers": "from one item: bestseller baseline",
+    "known_items": "share of items that are known",
     "overall": "counting uncovered as wrong",
     "macro_f1": "macro-F1",
     "majority": "majority baseline",
@@ -39,7 +44,7 @@ def _settings_rows(models: Sequence[Artifact]) -> Iterator[list[Any]]:
 def _test_rows(scores: Sequence[Score]) -> Iterator[list[Any]]:
     first = scores[0]
     covered = f"{first.covered:,} of {first.total:,}"
-    title = "search, nDCG@10" if first.task == "search" else first.task
+    title = _TITLES.get(first.task, first.task)
     yield [f"{title}: {first.file}", covered, *(score.score for score in scores)]
     if len(scores) > 1:
         yield ["  own coverage", "", *(score.own_covered for score in scores)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -20,6 +20,7 @@ class Embedding(TypedDict):
     index: int
     embedding: Numbers | str
     empty: Annotated[bool, Documented(description="The text has no known word, so its vector is zero.")]
+    unknown: NotRequired[Annotated[list[str], Documented(description="Ids that a model of exact tokens dropped.")]]
 
 
 class Embeddings(TypedDict):
@@ -56,6 +57,9 @@ def embed(model: Model, texts: Sequence[str], encoding: Encoding) -> Embeddings:
         {"object": "embedding", "index": at, "embedding": encoded(vector, encoding), "empty": not has_words[at]}
         for at, vector in enumerate(vectors)
     ]
+    if not model.tokenizer.forgives:
+        for embedding, text in zip(data, texts, strict=True):
+            embedding["unknown"] = model.reader.dropped([text])
     tokens = sum(map(len, ids))
     return {
         "object": "list",

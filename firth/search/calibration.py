@@ -34,6 +34,18 @@ class Sample(NamedTuple):
     """How many rows each query is made from. They come first and are easy, so they are not counted."""
     covers_earlier: bool = False
     """Whether such a query may also be like one of an earlier sample, and so gets no less effort."""
+    head: int = 0
+    """How many of the first rows such a search scores by itself, so that the index need not find them."""
+
+
+class Lists(NamedTuple):
+    """When an index has inverted lists, and how many."""
+
+    past: int
+    """The numbers in a table past which it has them."""
+    fineness: int
+    """There are up to this many times √rows."""
+    least_probes: int
 
 
 class Calibration(NamedTuple):
@@ -43,15 +55,16 @@ class Calibration(NamedTuple):
     recalls: dict[str, float]
 
 
-def calibrate(table: Table[Keys], samples: Iterable[Sample]) -> Calibration | None:
+def calibrate(table: Table[Keys], samples: Iterable[Sample], lists: Lists | None = None) -> Calibration | None:
     """An index for queries like these, or None where exact search serves them all better.
 
     A kind that the index cannot serve takes every row as a candidate, which is an exact scan.
     """
-    index = _build(table)
+    lists = lists or Lists(LARGE, fineness=1, least_probes=LEAST_PROBES)
+    index = _build(table, lists)
     if index is None:
         return None
-    floor = Effort(LEAST_CANDIDATES, min(index.lists, LEAST_PROBES))
+    floor = Effort(LEAST_CANDIDATES, min(index.lists, lists.least_probes))
     efforts: dict[str, Effort] = {}
     recalls: dict[str, float] = {}
     for sample in samples:
@@ -62,12 +75,12 @@ def calibrate(table: Table[Keys], samples: Iterable[Sample]) -> Calibration | No
     return Calibration(replace(index, efforts=efforts), recalls)
 
 
-def _build(table: Table[Keys]) -> Index | None:
+def _build(table: Table[Keys], plan: Lists) -> Index | None:
     vectors = table.matrix.vectors
     usable = np.flatnonzero(table.matrix.lengths)
     if len(usable) * vectors.shape[1] <= SMALL or len(usable) < 2000:
         return None
-    lists = 1 << int(math.log2(len(usable)) / 2) if vectors.size > LARGE else 0
+    lists = plan.fineness << int(math.log2(len(usable)) / 2) if vectors.size > plan.past else 0
     training_rows = np.random.default_rng(0).choice(usable, min(max(64 * lists, 2000), len(usable)), replace=False)
     blocks = map(table.matrix.directions, row_blocks(vectors, 1 << 21))
     return Index.build(table.matrix.directions(training_rows), blocks, lists)
@@ -88,9 +101,11 @@ def _enough(table: Table[Keys], index: Index, sample: Sample, least: Effort) -> 
     probes = 0
     if index.lists:
         lists_before = index.places_of_lists(sample.queries, unit(table.matrix.vectors[truth]))
+        lists_before[truth < sample.head] = 0
         probes = min(max(math.ceil(_depth(lists_before, LISTS_TARGET)), least.probes), index.lists)
     for tried in sorted({min(3 * least.candidates * 4**step, most) for step in range(4)}):
         places = _places(index, sample.queries, truth, Effort(tried, probes))
+        places[truth < sample.head] = 0
         depth = _depth(places, TARGET)
         if depth <= tried:
             candidates = min(max(math.ceil(depth * MARGIN), least.candidates), tried)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from firth.arrays import Floats, Ints, Mask, spans
 from firth.search import cost
-from firth.search.calibration import Calibration, Sample, calibrate
+from firth.search.calibration import Calibration, Lists, Sample, calibrate
 from firth.search.faiss_index import Effort, Index, lowest
 from firth.search.hits import SPARE, Hits, best_first
 from firth.search.matrix import BLOCK, Matrix
@@ -15,6 +16,10 @@ from firth.search.options import Kind
 from firth.search.table import CANDIDATE_COST, Keys, Table
 
 EFFORT_NAME = "prediction"
+HEAD = 1024
+"""The first rows are always scored. Their biases put them among the results wherever they lie, which no index sees."""
+LISTS = Lists(past=8_000_000, fineness=4, least_probes=32)
+"""A basket makes many queries, so lists pay sooner than for neighbours. Products need finer ones than cosines."""
 FILTERED_GROWTH = 4
 """The best rows may be barred, and the next are harder to find. So a filtered search tries as if for more."""
 
@@ -35,13 +40,16 @@ class Contexts:
         k = min(k, len(self))
         size = len(self) if allowed is None else int(np.count_nonzero(allowed))
         effort = None if exact else self._effort(len(queries), k, size)
+        blocks: Iterator[tuple[Ints, Floats]]
         if effort and self.index:
             proposed = self.index.propose(_with_ones(queries), effort, allowed)
-            blocks = self._of_rows(queries, np.unique(proposed[proposed >= 0]))
+            blocks = chain(
+                self._of_first(queries, HEAD, allowed), self._of_rows(queries, _distinct_past_head(proposed))
+            )
         elif allowed is not None and size < len(self) / 4:
             blocks = self._of_rows(queries, np.flatnonzero(allowed))
         else:
-            blocks = self._of_all(queries, allowed)
+            blocks = self._of_first(queries, len(self), allowed)
         [rows], _ = lowest(blocks, 1, k + SPARE)
         scores = self._scores(queries.astype(np.float64), rows)
         return best_first(rows[None], scores[None], k)
@@ -51,7 +59,7 @@ class Contexts:
         rows = np.column_stack([self.vectors, self.biases])
         rows -= rows.mean(axis=0)  # which changes no order, and spreads the rows over the inverted lists
         table = Table(keys, _Products(rows, np.ones(len(rows), np.float32)))
-        return calibrate(table, [Sample(EFFORT_NAME, _with_ones(queries), sources=1)])
+        return calibrate(table, [Sample(EFFORT_NAME, _with_ones(queries), sources=1, head=HEAD)], LISTS)
 
     def seconds(self, kind: Kind, queries: int, k: int, exact: bool, filtered: bool) -> float:
         """Roughly how long one core takes over a search."""
@@ -67,7 +75,7 @@ class Contexts:
         if self.index is None:
             return None
         effort = self.index.efforts[EFFORT_NAME].scaled(k if size == len(self) else FILTERED_GROWTH * k)
-        is_quicker = size >= CANDIDATE_COST * queries * effort.candidates and 16 * size > len(self)
+        is_quicker = size >= HEAD + CANDIDATE_COST * queries * effort.candidates and 16 * size > len(self)
         return effort if is_quicker else None
 
     def _scores(self, queries: Floats, rows: slice | Ints) -> Floats:
@@ -78,9 +86,9 @@ class Contexts:
         for span in spans(len(rows), BLOCK // max(queries.shape)):
             yield rows[span], -self._scores(queries, rows[span])
 
-    def _of_all(self, queries: Floats, allowed: Mask | None) -> Iterator[tuple[Ints, Floats]]:
-        """As `_of_rows`, without copying any. A barred row has NaN."""
-        for span in spans(len(self), BLOCK // len(queries)):
+    def _of_first(self, queries: Floats, count: int, allowed: Mask | None) -> Iterator[tuple[Ints, Floats]]:
+        """As `_of_rows` for the first `count` rows, without copying any. A barred row has NaN."""
+        for span in spans(count, BLOCK // len(queries)):
             negated = -self._scores(queries, span)
             if allowed is not None:
                 negated[~allowed[span]] = np.nan
@@ -92,6 +100,11 @@ class _Products(Matrix):
 
     def ranked(self, queries: Floats, rows: Ints, k: int) -> Hits:
         return best_first(rows, np.vecdot(self.vectors.take(rows, axis=0), queries[:, None]), k)
+
+
+def _distinct_past_head(rows: Ints) -> Ints:
+    ordered = np.sort(rows[rows >= HEAD])
+    return ordered[np.diff(ordered, prepend=0) > 0]
 
 
 def _with_ones(queries: Floats) -> Floats:

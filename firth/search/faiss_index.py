@@ -85,6 +85,7 @@ class Index:
         codes.pq.cp.niter = 10
         codes.pq.cp.min_points_per_centroid = 1
         if lists:
+            codes.cp.min_points_per_centroid = 1
             codes.implem = 11  # a query at a time, which measures faster than regrouping queries by list
         codes.train(sample)
         for block in blocks:

@@ -139,7 +139,7 @@ class Lookup:
     def _speller(self) -> "Speller":
         from firth.text.spelling import Speller  # RapidFuzz takes a while to import
 
-        return Speller(self._words)
+        return Speller(self._words, exact=not self._forgives)
 
     def _guess(self, word: str) -> Floats | None:
         """A weighted mean of the directions of the nearest spellings, at their mean length."""

@@ -73,6 +73,13 @@ class TextReader:
             numbers = numbers[numbers != ABSORBED]
         return numbers
 
+    def dropped(self, texts: Iterable[str]) -> list[str]:
+        """The distinct ids in texts that a model of exact tokens lacks. For a model of prose, none are listed."""
+        if self._tokenizer.forgives:
+            return []
+        tokens = dict.fromkeys(token for text in checks.strings("texts", texts) for token in self._tokenizer(text))
+        return [token for token in tokens if self._words.find(token) is None]
+
     def _number_part(self, token: str) -> int:
         row = self._words.find(token)
         if row is None:

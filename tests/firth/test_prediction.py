@@ -2,6 +2,7 @@
 
 import pickle
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +14,8 @@ import trainer
 from firth.errors import InvalidInput, UnknownWord
 from firth.manifest import Manifest
 from firth.prediction import TrainingState
-from tests.support import ROOT, random_model, small
+from firth.search import contexts
+from tests.support import ROOT, random_model, small, write
 
 FIXTURES = ROOT / "tests/fixtures/format-1"
 
@@ -26,7 +28,8 @@ def plain(model, words, k=10, among=None):
     chance = noise / noise.sum() * (1 if settings["architecture"] == "basket" else settings["negative"])
     products = context @ word[rows].T
     odds = chance * np.exp(products.sum(axis=1) / len(rows) ** 0.5 / 2 + products.max(axis=1) / 2)
-    order = [row for row in np.argsort(-odds, kind="stable") if row not in rows and (among is None or row in among)]
+    ranked = np.argsort(-odds, kind="stable").tolist()
+    order = [row for row in ranked if row not in rows and (among is None or row in among)]
     return [(model.words[row], pytest.approx(odds[row] / (1 + odds[row]), rel=1e-4, abs=1e-9)) for row in order[:k]]
 
 
@@ -42,6 +45,7 @@ def made_up(size, dimensions, architecture="skip-gram"):
 
 
 MODELS = [made_up(300, 16), made_up(300, 15, "basket")]
+STOCK = "id,stock\n" + "".join(f"{word},{row % 3}\n" for row, word in enumerate(MODELS[1]))
 ROWS = st.lists(st.integers(0, 299), min_size=1, max_size=40)
 
 
@@ -67,6 +71,16 @@ def test_options_and_unknown_words():
         model.predict([])
 
 
+def test_results_have_fields_and_obey_where(store):
+    model = MODELS[1]
+    store.publish("shop", model)
+    trainer.annotate("shop", write(Path("stock.csv"), STOCK), id="id")
+    described = store.load("shop")
+    found = described.predict(model.words[:2], where={"stock": {"gt": 0}})
+    assert found == plain(model, model.words[:2], among=[row for row in range(300) if row % 3])
+    assert [each.fields for each in found] == [{"stock": model.find(word) % 3} for word, _ in found]
+
+
 def test_models_without_context_vectors_say_so(starter):
     shortened = MODELS[0].replace(words=["a", "b"], vectors=np.eye(2), counts=[2, 1])
     for model, cause in (small(a=[1]), "its method is imported"), (starter, "lacks its context"), (shortened, "lacks"):
@@ -75,10 +89,12 @@ def test_models_without_context_vectors_say_so(starter):
             model.predict(["a"])
 
 
-def test_a_large_model_has_an_index_that_finds_the_same(store):
+@pytest.mark.parametrize("past", [8_000_000, 1000])
+def test_a_large_model_has_an_index_that_finds_the_same(store, monkeypatch, past):
+    monkeypatch.setattr(contexts, "LISTS", contexts.LISTS._replace(past=past))
     store.publish("large", made_up(20_000, 32))
     model = store.load("large")
-    assert model.prediction_index
+    assert bool(model.prediction_index.lists) == (past == 1000)
     random = np.random.default_rng(2)
     for size, options in (1, {}), (5, {}), (1, {"top": 10_000}):
         recalls = []

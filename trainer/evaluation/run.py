@@ -56,9 +56,7 @@ class Test:
     def run(self, models: Sequence[Artifact]) -> list[Score]:
         """Each model's score on the questions that they all cover."""
         if self.task != "search":
-            for model in models:
-                if isinstance(model, Collection):
-                    model.manifest.expect(Model.kind)
+            _models(models)
         attempts = [self.attempt(model) for model in models]
         shared = np.all([attempt.covered for attempt in attempts], axis=0)
         return [
@@ -82,6 +80,7 @@ def evaluate(
     analogy: Paths = (),
     similarity: Paths = (),
     related: Paths = (),
+    baskets: Corpus | Paths = (),
     classification: tuple[Location, Location] | None = None,
     search: tuple[Location, Location] | None = None,
     documents: Corpus | Paths | None = None,
@@ -99,6 +98,7 @@ def evaluate(
     Several models are scored on the questions that they all cover. `columns` picks the files' columns
     by name or number, as a list or as "word1,word2,mean". `search` is a file of queries and one of
     judgements; they are about `documents`, whose ids are in the field `id`. A collection has its own.
+    Files of `baskets` are read as the first model's corpus was; a `Corpus` says itself how it is read.
     """
     form = Form.of(encoding, columns)
     if top is not None and top < 1:
@@ -106,13 +106,16 @@ def evaluate(
     tests = [_analogy(path, form, top) for path in _each(analogy)]
     tests += [_similarity(path, form, guess) for path in _each(similarity)]
     tests += [_related(path, form) for path in _each(related)]
+    compared = [models] if isinstance(models, Artifact) else models
+    tests += [_baskets(each, compared, form) for each in ([baskets] if isinstance(baskets, Corpus) else _each(baskets))]
     if classification:
         tests.append(_classification(*classification, form))
     if search or documents or id:
         tests.append(_search(search, documents, id, form))
     if not tests:
-        raise InvalidInput("Name a file with --analogy, --similarity, --related, --classification or --search.")
-    compared = [models] if isinstance(models, Artifact) else models
+        raise InvalidInput(
+            "Name a file with --analogy, --similarity, --related, --baskets, --classification or --search."
+        )
     return [score for test in tests for score in test.run(compared)]
 
 
@@ -124,6 +127,14 @@ def read_test(path: Location, form: Form) -> Test:
         "related": lambda: _related(path, form),
     }
     return readers[files.likely_task(path, form)]()
+
+
+def _models(artifacts: Sequence[Artifact]) -> list[Model]:
+    """The artifacts, none of which may be a collection."""
+    for artifact in artifacts:
+        if isinstance(artifact, Collection):
+            artifact.manifest.expect(Model.kind)
+    return [artifact for artifact in artifacts if isinstance(artifact, Model)]
 
 
 def _each(paths: Paths) -> Sequence[Location]:
@@ -140,6 +151,14 @@ def _similarity(path: Location, form: Form, guess: bool) -> Test:
 
 def _related(path: Location, form: Form) -> Test:
     return Test("related", path, partial(tasks.related, pairs=files.related_pairs(path, form)))
+
+
+def _baskets(given: Corpus | Location, artifacts: Sequence[Artifact], form: Form) -> Test:
+    from trainer.evaluation.baskets import Baskets, as_trained  # which loads Numba
+
+    models = _models(artifacts)
+    corpus = given if isinstance(given, Corpus) else as_trained(given, models[0], form.encoding)
+    return Test("baskets", corpus.paths[0] if corpus.paths else "texts", Baskets.read(corpus, models).attempt)
 
 
 def _classification(train_path: Location, test_path: Location, form: Form) -> Test:

@@ -14,6 +14,9 @@ from firth.manifest import Record
 from firth.model import Model
 from firth.text.tokenizer import fold
 
+HITS = 10
+"""A hit is an expected word among this many results."""
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -25,7 +28,8 @@ class Attempt:
     """The score, and any sections or details, over the given questions."""
 
 
-def _share(right: Mask, among: Mask) -> float | None:
+def share(right: Mask, among: Mask) -> float | None:
+    """The share of the chosen questions that were answered rightly."""
     return float(right[among].mean()) if among.any() else None
 
 
@@ -61,14 +65,14 @@ def _analogy_score(sections: dict[str, list[list[str]]], right: Mask, among: Mas
     def section_score(name: str) -> Record:
         members = section_of == name
         scored = among & members
-        return {"name": name, "score": _share(right, scored), "covered": int(scored.sum()), "total": int(members.sum())}
+        return {"name": name, "score": share(right, scored), "covered": int(scored.sum()), "total": int(members.sum())}
 
     details: Record = {"overall": float((right & among).mean())}
     syntactic = np.char.startswith(section_of, "gram")
     if syntactic.any():
-        details["semantic"] = _share(right, among & ~syntactic)
-        details["syntactic"] = _share(right, among & syntactic)
-    return {"score": _share(right, among), "sections": [section_score(name) for name in sections], "details": details}
+        details["semantic"] = share(right, among & ~syntactic)
+        details["syntactic"] = share(right, among & syntactic)
+    return {"score": share(right, among), "sections": [section_score(name) for name in sections], "details": details}
 
 
 def similarity(model: Model, pairs: list[tuple[str, str, float]], guess: bool) -> Attempt:
@@ -92,18 +96,31 @@ def _ranks(values: Floats) -> Floats:
 
 
 def related(model: Model, pairs: list[tuple[str, str]]) -> Attempt:
-    """How often the expected word is among the query's ten neighbours."""
+    """How often the expected word is among the query's ten neighbours, and among the ten most frequent words."""
     queries = list({query for query, _ in pairs})
-    neighbors_of = dict(zip(queries, model.neighbors_of(queries, 10, exact=True), strict=True))
+    neighbors_of = dict(zip(queries, model.neighbors_of(queries, HITS, exact=True), strict=True))
     covered = np.zeros(len(pairs), bool)
     hits = np.zeros(len(pairs), bool)
+    baseline = np.zeros(len(pairs), bool)
     for at, (query, expected) in enumerate(pairs):
         neighbors = neighbors_of[query]
         row = model.find(expected)
         if neighbors is not None and row is not None:
             covered[at] = True
             hits[at] = model.words[row] in dict(neighbors)
-    return Attempt(covered, lambda among: {"score": _share(hits, among)})
+            baseline[at] = is_bestseller(model, [query], expected)
+
+    def score(among: Mask) -> Record:
+        return {"score": share(hits, among), "details": {"bestsellers": share(baseline, among)}}
+
+    return Attempt(covered, score)
+
+
+def is_bestseller(model: Model, given: list[str], expected: str) -> bool:
+    """Whether a word is among the ten most frequent, other than the given ones."""
+    left_out = set(map(model.find, given))
+    rows = [row for row in range(HITS + len(left_out)) if row not in left_out]
+    return model.find(expected) in rows[:HITS]
 
 
 def classification(model: Model, train: list[tuple[str, str]], test: list[tuple[str, str]]) -> Attempt:
@@ -122,9 +139,9 @@ def classification(model: Model, train: list[tuple[str, str]], test: list[tuple[
     def score(among: Mask) -> Record:
         details = {
             "macro_f1": _macro_f1(predicted[among], test_labels[among]),
-            "majority": _share(test_labels == commonest_label, among),
+            "majority": share(test_labels == commonest_label, among),
         }
-        return {"score": _share(predicted == test_labels, among), "details": details}
+        return {"score": share(predicted == test_labels, among), "details": details}
 
     return Attempt(nonzero(test_vectors), score)
 

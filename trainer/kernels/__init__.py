@@ -1,7 +1,7 @@
 """Compiled loops over plain arrays. Python checks their input.
 
 Numba's cache does not notice a change to a callee in another file. So a kernel and all that it
-calls share a module; after editing `lanes.py`, delete this folder's `__pycache__`.
+calls share a module; after editing `lanes.py` or `logistic.py`, delete this folder's `__pycache__`.
 """
 
 import logging

@@ -16,21 +16,14 @@ from numba.extending import register_jitable
 
 from firth.arrays import Floats, Ints
 from trainer.kernels import inline, kernel
-from trainer.kernels.lanes import LANES, LINE, load, prefetch, splat, store, store_totals, total
+from trainer.kernels.lanes import LANES, LINE, load, prefetch, splat, store, total
+from trainer.kernels.logistic import BLOCK, Rows, gradients, next_state, score
 
-BLOCK = 4
 CERTAIN = 1 << 24
 """A chance of 1. Chances are compared with the top 24 bits of the random state."""
 CHANCE, ALIAS = range(2)
 """The columns of an alias table."""
 FILTER_SIZE = 4096
-Rows = tuple[Any, Any, Any, Any]
-
-
-@inline
-def _next(state: Any) -> Any:
-    """The next state of Knuth's linear congruential generator."""
-    return state * uint64(6364136223846793005) + uint64(1442695040888963407)
 
 
 @kernel
@@ -50,7 +43,7 @@ def subsample(
     for at in range(len(ids)):
         word = ids[at]
         if word >= 0:
-            state = _next(state)
+            state = next_state(state)
             rows[size] = word + offset * (word < hot)
             documents[size] = document
             size += state >> uint64(40) < keep[uint32(word)]
@@ -99,8 +92,8 @@ def draw_noise(table: Ints, count: int, state: Any, hot: int, offset: int) -> In
     """The rows of `count` noise words."""
     rows = np.empty(count, np.uint32)
     for i in range(count):
-        word = (_next(state) >> uint64(32)) * uint64(len(table)) >> uint64(32)
-        state = _next(_next(state))
+        word = (next_state(state) >> uint64(32)) * uint64(len(table)) >> uint64(32)
+        state = next_state(next_state(state))
         stands = state >> uint64(40) < table[word, CHANCE]
         chosen = np.int64(word) if stands else np.int64(table[word, ALIAS])
         rows[i] = chosen + offset * (chosen < hot)
@@ -145,29 +138,6 @@ def _weigh_noise(targets: Ints, span: int, negative: int, weights: Floats, stale
 
 
 @inline
-def _gradients(scores: Floats, weights: Floats, signs: Floats) -> Any:
-    """Replace each score s with weight · sign · σ(-sign · s), and return Σ weight · -log σ(sign · s).
-
-    A score that is wrong by more than 6 gets a proportionally smaller step (word2vec gives it none):
-    otherwise a burst of like words can overshoot by more each time.
-    So that the loop vectorises, e^x is (1 + x/64 + x²/8192)^64, and log(1 - u) is a polynomial.
-    """
-    loss = float32(0)
-    for p in range(len(weights)):
-        margin = signs[p] * scores[0, p]
-        y = min(max(margin, float32(-12)), float32(12)) * float32(1 / 64)
-        e = float32(1) + y + y * y * float32(0.5)
-        for _ in range(6):
-            e *= e
-        wrong = float32(1) / (float32(1) + e)
-        u = min(wrong, float32(1) - wrong)
-        log = u * (float32(0.9975) + u * (float32(0.5504) + u * (float32(0.0494) + u * float32(0.8085))))
-        loss += weights[p] * (max(-margin, float32(0)) + log)
-        scores[0, p] = weights[p] * signs[p] * wrong * float32(6) / max(-margin, float32(6))
-    return loss
-
-
-@inline
 def _learn(
     inputs: Floats,
     rows: Rows,
@@ -184,18 +154,9 @@ def _learn(
     Targets move in place, and the inputs' steps are added to the same rows of `change`. The
     `upcoming` output rows are prefetched inside the arithmetic, where it does not stall.
     """
+    score(inputs, rows, outputs, targets, gradient)
+    loss = gradients(gradient, weights, signs)
     r0, r1, r2, r3 = rows
-    # Score the inputs x against two targets, y and z, at a time.
-    for pair in range(len(targets) >> 1):
-        s, t = targets[2 * pair], targets[2 * pair + 1]
-        a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = splat(0)
-        for d in range(0, inputs.shape[1], LANES):
-            y, z = load(outputs, s, d), load(outputs, t, d)
-            x0, x1, x2, x3 = load(inputs, r0, d), load(inputs, r1, d), load(inputs, r2, d), load(inputs, r3, d)
-            a0, a1, a2, a3 = a0 + x0 * y, a1 + x1 * y, a2 + x2 * y, a3 + x3 * y
-            b0, b1, b2, b3 = b0 + x0 * z, b1 + x1 * z, b2 + x2 * z, b3 + x3 * z
-        store_totals(gradient, 0, 2 * pair * BLOCK, (a0, a1, a2, a3, b0, b1, b2, b3))
-    loss = _gradients(gradient, weights, signs)
     # Move each target y by its gradients g, and gather the inputs' steps in e.
     for d in range(0, inputs.shape[1], LANES):
         x0, x1, x2, x3 = load(inputs, r0, d), load(inputs, r1, d), load(inputs, r2, d), load(inputs, r3, d)

@@ -1,8 +1,21 @@
 """The settings that follow the size of the corpus when they are left open."""
 
 from firth.arrays import Ints
+from firth.text.tokenizer import Tokenizer
+from trainer.settings import Method
 
 MOST_EPOCHS = 50
+BASKET_ITEMS = 20_000_000
+
+
+def choose_dimensions(settings: Method, words: int, tokenizer: Tokenizer, live: int | None) -> int:
+    """By default the method's own for so many words.
+
+    A version with other dimensions is held back, so the `live` ones stay while they suit half or twice as many.
+    """
+    items = not tokenizer.forgives
+    least, usual, most = (settings.default_dimensions(count, items) for count in (words // 2, words, 2 * words))
+    return settings.dimensions or (live if live and least <= live <= most else usual)
 
 
 def choose_sample(given: float | None, counts: Ints) -> float:
@@ -19,3 +32,9 @@ def choose_epochs(given: int | None, counts: Ints, least: int) -> int:
         return given
     wanted = 3000 * least / counts.sum() ** 0.5
     return round(min(max(wanted, least), MOST_EPOCHS))
+
+
+def choose_basket_epochs(given: int | None, counts: Ints) -> int:
+    """By default, as many as read `BASKET_ITEMS` items, and at least 3. More would fit a small catalogue to noise."""
+    most = min(max(len(counts) ** 0.5, 10), MOST_EPOCHS)
+    return given or round(min(max(BASKET_ITEMS / counts.sum(), 3), most))

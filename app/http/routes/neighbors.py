@@ -94,7 +94,8 @@ async def neighbors_of_many(request: Request, body: NeighborsBody) -> Json[Ranki
     def search(model: Model) -> Rankings:
         if body.texts is not None:
             found = model.neighbors_of_texts(body.texts, **options.keywords())
-        elif body.vectors is not None:
+            return payloads.rankings(model, model.reader.dropped(body.texts), found, guess=False)
+        if body.vectors is not None:
             found = model.neighbors_of_vectors(body.vectors, **options.keywords())
         else:
             found = model.neighbors_of(words, guess=body.guess, **options.keywords())

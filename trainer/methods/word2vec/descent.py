@@ -12,11 +12,13 @@ import numpy as np
 
 from firth.arrays import Floats, Ints
 from firth.errors import Diverged
+from trainer.kernels import baskets
 from trainer.kernels import word2vec as kernels
 from trainer.kernels.lanes import padded
-from trainer.kernels.word2vec import BLOCK
+from trainer.kernels.logistic import BLOCK
 from trainer.methods.word2vec.copies import HOT, RowCopies
 from trainer.methods.word2vec.plan import Plan
+from trainer.methods.word2vec.steps import steps
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,13 @@ class Descent:
         self._copies = RowCopies(self._rows, self._hot, self.threads)
         self._lock = Lock()
         self._stopped = False
-        self._reach = 8 * plan.window  # ids on each side of a step: enough to fill the window after subsampling
-        true_targets = BLOCK if plan.cbow else BLOCK + 2 * plan.window
+        self._squares = np.ones(self._rows.shape[:2], np.float32)
+        true_targets = BLOCK if plan.architecture == "cbow" else BLOCK + 2 * plan.window
         self._signs = np.repeat(np.array([1, -1], np.float32), [true_targets * BLOCK, plan.shared_noise * BLOCK])
 
     def run(self, jobs: range, watch: Callable[[Tally], None] = lambda tally: None) -> None:
         """Do the jobs, and show `watch` the tally a few times a second."""
+        self._estimate_squares(jobs.start)
         queue = iter(jobs)
         with ThreadPoolExecutor(self.threads) as pool:
             try:
@@ -92,7 +95,7 @@ class Descent:
                 random = np.random.default_rng([plan.seed, 1, job])
             rate = plan.rate_of(job)
             loss = weight = 0.0
-            for ids in self._steps(stretch=int(order[turn])):
+            for ids in steps(plan, int(order[turn]), random):
                 if self._stopped:
                     return
                 step_loss, step_weight = self._learn(thread, ids, rate, random)
@@ -104,15 +107,6 @@ class Descent:
             with self._lock:
                 self.tally.add_job(epoch, loss, weight)
 
-    def _steps(self, stretch: int) -> Iterator[Ints]:
-        """The ids of each step of one stretch of the corpus, with their context on each side."""
-        plan = self.plan
-        start = stretch * plan.job_length
-        stop = min(start + plan.job_length, len(plan.stream))
-        ids = plan.stream.read(start - self._reach, stop + self._reach)
-        for at in range(0, stop - start, plan.step_length):
-            yield ids[at : at + plan.step_length + 2 * self._reach]
-
     def _learn(self, thread: int, ids: Ints, rate: np.float32, random: np.random.Generator) -> tuple[float, float]:
         """Take one step. Returns its loss, and the weight that this is spread over."""
         plan = self.plan
@@ -120,12 +114,32 @@ class Descent:
         sampling_seed, noise_seed = random.bit_generator.random_raw(2)
         margin = plan.window + 2 * BLOCK
         words, documents, first, last = kernels.subsample(
-            ids, self._reach, len(ids) - self._reach, plan.keep, sampling_seed, margin, self._hot, offset
+            ids, plan.reach, len(ids) - plan.reach, plan.keep, sampling_seed, margin, self._hot, offset
         )
+        if plan.architecture == "basket":
+            return self._learn_baskets(words[first:last], documents[first:last], offset, rate, random)
         blocks = (last - first) // BLOCK + 1
         draws = plan.shared_noise + blocks * plan.fresh_noise
         noise = kernels.draw_noise(plan.noise_table, draws, noise_seed, self._hot, offset)
-        learn = kernels.cbow if plan.cbow else kernels.skip_gram
+        learn = kernels.cbow if plan.architecture == "cbow" else kernels.skip_gram
         inputs, outputs = self._rows
         shape = (plan.window, plan.negative, plan.fresh_noise)
         return learn(words, documents, first, last, noise, inputs, outputs, *shape, rate, self._signs)
+
+    def _learn_baskets(
+        self, items: Ints, documents: Ints, offset: int, rate: np.float32, random: np.random.Generator
+    ) -> tuple[float, float]:
+        plan = self.plan
+        cutting_seed, noise_seed, splitting_seed = random.bit_generator.random_raw(3)
+        longest = min(plan.window + 1, baskets.LONGEST) if plan.ordered else baskets.LONGEST
+        starts = baskets.cut(documents, longest, plan.ordered, cutting_seed)
+        draws = baskets.MOST_NOISE + len(starts) * baskets.FRESH_NOISE
+        noise = kernels.draw_noise(plan.noise_table, draws, noise_seed, self._hot, offset)
+        inputs, outputs = self._rows
+        return baskets.learn(items, starts, noise, inputs, outputs, self._squares, plan.negative, rate, splitting_seed)
+
+    def _estimate_squares(self, job: int) -> None:
+        """AdaGrad's sums by that job: about 1 for each time an item has been seen. A cluster's rounds start there."""
+        counts = self.plan.counts
+        of_rows = np.concatenate([counts, np.tile(counts[: self._hot], self.threads)])
+        self._squares[:] = 1 + of_rows * (job / self.plan.jobs_per_epoch)

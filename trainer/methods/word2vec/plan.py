@@ -3,6 +3,7 @@
 import logging
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,13 +11,15 @@ from firth.arrays import Ints
 from trainer.corpus.encoded import EncodedCorpus
 from trainer.corpus.stream import Stream
 from trainer.corpus.subsampling import keep_probabilities
-from trainer.kernels.word2vec import BLOCK, CERTAIN, alias_table
-from trainer.methods.defaults import choose_epochs, choose_sample
-from trainer.settings import Word2Vec
+from trainer.kernels.baskets import MOST_NOISE
+from trainer.kernels.logistic import BLOCK
+from trainer.kernels.word2vec import CERTAIN, alias_table
+from trainer.methods.defaults import choose_basket_epochs, choose_epochs, choose_sample
+from trainer.settings import Architecture, Word2Vec
 
 log = logging.getLogger("firth")
 
-RATES = {"skip-gram": 0.06, "cbow": 0.1}
+RATES = {"skip-gram": 0.06, "cbow": 0.1, "basket": 1.0}
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,15 @@ class Plan:
     """Everything about a run but the matrices. A job is one stretch of the corpus in one epoch."""
 
     stream: Stream
+    counts: Ints
+    ordered: bool
+    """Whether the order within a document means anything."""
     sample: float
     keep: Ints
     """Each word's chance of surviving subsampling, out of CERTAIN."""
+    noise_power: float
     noise_table: Ints
-    cbow: bool
+    architecture: Architecture
     window: int
     negative: int
     shared_noise: int
@@ -46,6 +53,11 @@ class Plan:
     def words(self) -> int:
         """Rows in each matrix."""
         return len(self.keep)
+
+    @property
+    def reach(self) -> int:
+        """Ids on each side of a step: enough to fill the window after subsampling."""
+        return 8 * self.window
 
     @property
     def jobs_per_epoch(self) -> int:
@@ -66,36 +78,71 @@ class Plan:
         return np.float32(self.rate * max(1 - job / self.jobs, 1e-4))
 
 
+class _Choices(NamedTuple):
+    """The settings whose defaults differ between text and baskets."""
+
+    sample: float
+    epochs: int
+    negative: int
+    noise_power: float
+
+
 def make_plan(corpus: EncodedCorpus, settings: Word2Vec) -> Plan:
     """The plan for training on a corpus with these settings."""
-    cbow = settings.architecture == "cbow"
-    sample = choose_sample(settings.sample, corpus.counts)
-    noise_chances = corpus.counts.astype(np.float64) ** settings.noise_power
+    architecture = settings.architecture or ("basket" if corpus.reading.has_items else "skip-gram")
+    chosen = _for_baskets(settings, corpus.counts) if architecture == "basket" else _for_text(settings, corpus.counts)
+    noise_chances = corpus.counts.astype(np.float64) ** chosen.noise_power
     noise_chances /= noise_chances.sum()
 
-    # Each word meets this many noise words' worth of weight, spread over the shared ones of its block.
-    noise_weight = settings.negative * (1 if cbow else settings.window + 1)
-    shared_noise = max(8 if cbow else 14, 2 * math.ceil(noise_weight / 4.5))
+    if architecture == "basket":
+        shared_noise = MOST_NOISE
+        rate = settings.learning_rate or RATES[architecture]
+    else:
+        # Each word meets this many noise words' worth of weight, spread over the shared ones of its block.
+        noise_weight = chosen.negative * (1 if architecture == "cbow" else settings.window + 1)
+        shared_noise = max(8 if architecture == "cbow" else 14, 2 * math.ceil(noise_weight / 4.5))
+        rate = _stable_rate(settings, chosen.negative, noise_weight, shared_noise, noise_chances.max())
     step_length = _step_length(len(corpus.stream), settings, shared_noise)
     return Plan(
         corpus.stream,
-        sample=sample,
-        keep=(keep_probabilities(corpus.counts, sample) * CERTAIN).astype(np.uint32),
+        corpus.counts,
+        ordered=corpus.reading.ordered,
+        **chosen._asdict(),
+        keep=(keep_probabilities(corpus.counts, chosen.sample) * CERTAIN).astype(np.uint32),
         noise_table=alias_table(noise_chances * len(noise_chances)),
-        cbow=cbow,
+        architecture=architecture,
         window=settings.window,
-        negative=settings.negative,
         shared_noise=shared_noise,
         fresh_noise=max(shared_noise // 2, 8),
-        rate=_stable_rate(settings, noise_weight, shared_noise, noise_chances.max()),
-        epochs=choose_epochs(settings.epochs, corpus.counts, least=5),
+        rate=rate,
         seed=settings.seed,
         step_length=step_length,
         job_length=step_length * (1 if corpus.stream.scratch.is_local else 8),
     )
 
 
-def _stable_rate(settings: Word2Vec, noise_weight: int, shared_noise: int, top_noise_chance: float) -> float:
+def _for_text(settings: Word2Vec, counts: Ints) -> _Choices:
+    return _Choices(
+        sample=choose_sample(settings.sample, counts),
+        epochs=choose_epochs(settings.epochs, counts, least=5),
+        negative=settings.negative or 5,
+        noise_power=0.75 if settings.noise_power is None else settings.noise_power,
+    )
+
+
+def _for_baskets(settings: Word2Vec, counts: Ints) -> _Choices:
+    """Bestsellers are wanted, so none is thinned out. With noise by count, an untrained model answers with them."""
+    return _Choices(
+        sample=settings.sample or 0.0,
+        epochs=choose_basket_epochs(settings.epochs, counts),
+        negative=settings.negative or 25,
+        noise_power=1.0 if settings.noise_power is None else settings.noise_power,
+    )
+
+
+def _stable_rate(
+    settings: Word2Vec, negative: int, noise_weight: int, shared_noise: int, top_noise_chance: float
+) -> float:
     """The learning rate, lowered if it would not be stable."""
     cbow = settings.architecture == "cbow"
     context_weight = settings.window + 1
@@ -103,12 +150,12 @@ def _stable_rate(settings: Word2Vec, noise_weight: int, shared_noise: int, top_n
     weight = noise_weight + (context_weight if cbow else 0)
     limit_for_rows = 0.25 / (weight * (1 / shared_noise + top_noise_chance))
     # Likewise where the words of a window are all alike, as in a basket, and pull the same way.
-    limit_for_windows = (0.6 if cbow else 0.4) / context_weight / max(settings.negative / 5, 1) ** 0.5
+    limit_for_windows = (0.6 if cbow else 0.4) / context_weight / max(negative / 5, 1) ** 0.5
     limit = float(f"{min(limit_for_rows, limit_for_windows):.2g}")
 
     if settings.learning_rate and limit < settings.learning_rate:
         log.warning("The learning rate is lowered to %g, the most that is stable for these settings.", limit)
-    return min(settings.learning_rate or RATES[settings.architecture], limit)
+    return min(settings.learning_rate or RATES[settings.architecture or "skip-gram"], limit)
 
 
 def _step_length(ids: int, settings: Word2Vec, shared_noise: int) -> int:

@@ -95,5 +95,13 @@ def _centred(descent: Descent, settings: Word2Vec, loss: list[float], mean: Floa
     if mean is None:
         mean = own_mean.astype(np.float32)
     vectors -= mean
-    used = replace(settings, epochs=plan.epochs, sample=plan.sample, learning_rate=plan.rate)
+    used = replace(
+        settings,
+        architecture=plan.architecture,
+        negative=plan.negative,
+        noise_power=plan.noise_power,
+        epochs=plan.epochs,
+        sample=plan.sample,
+        learning_rate=plan.rate,
+    )
     return Fit(vectors, used, loss, TrainingState(word, context, mean))

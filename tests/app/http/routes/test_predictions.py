@@ -5,8 +5,9 @@ import shutil
 import pytest
 
 import firth
+from firth.text.tokenizer import Tokenizer
 from tests.app.support import ok, pairs
-from tests.support import ROOT, serving
+from tests.support import ROOT, serving, small
 
 FIXTURES = ROOT / "tests/fixtures/format-1"
 MODEL = firth.load("cbow", FIXTURES)
@@ -18,6 +19,7 @@ def served(tmp_path_factory):
     """A server whose store has lost every context vector since it started, and some before."""
     store = shutil.copytree(FIXTURES, tmp_path_factory.mktemp("predicting") / "store")
     (store / "skip-gram/2/state-context.npy").unlink()
+    firth.Store(store).publish("ids", small(a=[1, 0], b=[1, 1]).replace(tokenizer=Tokenizer("whitespace")))
     with serving("--store", store) as api:
         (store / "cbow/1/state-context.npy").unlink()
         yield api
@@ -50,6 +52,11 @@ def test_errors(served, query, status, message):
 def test_damaged_context_vectors_fail_only_predictions(served):
     assert "state-context.npy is missing" in served.get(f"/predict?model=skip-gram&word={A}").text
     ok(served.get(f"/neighbors?model=skip-gram&word={A}"))
+
+
+def test_a_text_of_ids_lists_those_that_were_dropped(served):
+    answer = ok(served.post("/neighbors", json={"model": "ids", "texts": ["a 22999"]}))
+    assert (pairs(answer["items"][0])[0][0], answer["unknown"]) == ("b", ["22999"])
 
 
 def test_the_card_says_whether_a_model_predicts(served):
