@@ -73,7 +73,9 @@ class Lexical:
         self.index.index(self.tokenize(texts), show_progress=False)
 
     def search(self, text):
-        return self.index.retrieve(self.tokenize(text, return_ids=False), k=FETCHED, show_progress=False)[0][0].tolist()
+        [tokens] = self.tokenize(text, return_ids=False)
+        known = [token for token in tokens if token in self.index.vocab_dict]
+        return self.index.retrieve([known], k=FETCHED, show_progress=False)[0][0].tolist() if known else []
 
 
 class Dense:
