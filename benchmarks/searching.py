@@ -23,6 +23,7 @@ from trainer.evaluation.retrieval import Questions
 PASSAGES = 500_000
 WORDS = 96
 FILTERS = {"none": None, "50%": "lot<5000", "1%": "lot<100", "0.01%": "lot<1"}
+SECONDS = 3
 FETCHED = 30
 """How many results each peer gives to the fusion."""
 
@@ -236,18 +237,19 @@ def search_rare_words(bench):
 
 
 def search_serving(bench):
-    """Uncached GET /search under each filter, and the memory of a worker."""
+    """One worker's CPU time for an uncached GET /search under each filter, and its memory."""
     collection = bench.store.load(f"passages{PASSAGES}")
     kinds = queries(bench, 1000)
     asked = [text for pair in zip(kinds["titles"], kinds["8 words"], strict=True) for text in pair]
-    with firth_server(bench, collection, "--cache-size", 0) as api:
-        wrk(bench, api, [f"/search?{urlencode({'q': text})}" for text in asked], 2)
+    with firth_server(bench, collection, "--cache-size", 0, workers=1) as api:
+        [worker] = api.workers
+        wrk(bench, api, [f"/search?{urlencode({'q': text})}" for text in asked], 4)
         for name, where in (FILTERS | {"10%": "lot<1000", "2%": "lot<200"}).items():
             paths = [f"/search?{urlencode({'q': text} | ({'where': where} if where else {}))}" for text in asked]
-            show(f"filter: {name}", wrk(bench, api, paths, 3))
-        for worker in api.workers:
-            shared = worker.memory_info().shared / 1e6
-            show("a worker", f"{private_megabytes(worker):.0f} MB private, {shared:.0f} MB shared")
+            before = sum(worker.cpu_times()[:2])
+            load = wrk(bench, api, paths, SECONDS)
+            show(f"filter: {name}", duration((sum(worker.cpu_times()[:2]) - before) / (load.rate * SECONDS)), load)
+        show("memory", f"{private_megabytes(worker):.0f} MB private, {worker.memory_info().shared / 1e6:.0f} MB mapped")
 
 
 CASES = [search_quality, search_indexing, search_speed, search_recall, search_rare_words, search_serving]
