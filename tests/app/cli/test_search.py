@@ -40,6 +40,7 @@ def test_from_documents_to_an_evaluated_search():
         "analogy a b c --model faq",
         "similarity a b --model faq",
         "update faq text.txt",
+        "predict car --model faq",
         "annotate faq pairs.tsv --id 1",
         "export faq out.txt",
         "diff starter faq",
