@@ -38,7 +38,7 @@ def test_examples_run(page):
     if page.name == "recipes.md":
         assert "denmark, sweden" in Path("synonyms.txt").read_text("utf-8").splitlines()
         rows = [line.split("\t") for line in Path("recommendations.tsv").read_text().splitlines()[1:]]
-        assert [word.split("-")[0] == other.split("-")[0] for word, other, _ in rows] == [True] * 400
+        assert [word.split("-")[0] == other.split("-")[0] for word, other, *_ in rows] == [True] * 400
 
 
 def test_the_readme_shows_real_output():

@@ -78,7 +78,7 @@ def test_results_have_fields_and_obey_where(store):
     described = store.load("shop")
     found = described.predict(model.words[:2], where={"stock": {"gt": 0}})
     assert found == plain(model, model.words[:2], among=[row for row in range(300) if row % 3])
-    assert [each.fields for each in found] == [{"stock": model.find(word) % 3} for word, _ in found]
+    assert [each.fields["stock"] for each in found] == [model.find(word) % 3 for word, _ in found]
 
 
 def test_models_without_context_vectors_say_so(starter):
