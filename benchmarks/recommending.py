@@ -151,9 +151,12 @@ def baskets(bench):
     """Hit rate at 10 on real baskets, from one item / from the rest. A peer gets its best setting for each figure."""
     for name, found, draws in ("groceries", _groceries(bench), 20), ("retail", _retail(bench), 4):
         path = _written(bench, name, found)
-        models = [bench.train("word2vec", path, "--baskets", "--seed", seed)[1] for seed in bench.seeds]
-        split = Split.of(models[0], found, draws)
-        _show_rates(f"{name}: Firth", np.median([split.by_firth(model) for model in models], axis=0))
+        rates = []
+        for seed in bench.seeds:
+            _, model = bench.train("word2vec", path, "--baskets", "--seed", seed)
+            split = Split.of(model, found, draws)
+            rates.append(split.by_firth(model))
+        _show_rates(f"{name}: Firth", np.median(rates, axis=0))
         if bench.options.no_peers:
             continue
         together = (split.train.T @ split.train).toarray()
@@ -181,11 +184,14 @@ def large_catalogue(bench):
 
 
 def _time_queries(model, als, given):
-    """The peer's quickest call, for a basket that it was trained on. A new basket takes it longer."""
+    """The peer is timed for a new basket, as Firth is, and also for one that it was trained on."""
     words = [model.words.take(rows) for rows in given]
     queries = [_matrix([rows], len(model)) for rows in given]
     name = f"ten results from {len(given[0])}"
-    versus(name, each(model.predict, words), als and each(lambda query: als.recommend(0, query), queries))
+    ours = each(model.predict, words)
+    with threadpool_limits(1, "blas"):  # two make this call many times slower
+        versus(name, ours, als and each(lambda query: als.recommend(0, query, recalculate_user=True), queries))
+    versus(f"{name}, a trained basket", ours, als and each(lambda query: als.recommend(0, query), queries))
     found = [dict(model.predict(basket)).keys() & dict(model.predict(basket, exact=True)) for basket in words]
     show(f"{name}: recall@10", np.mean(list(map(len, found))) / 10)
 

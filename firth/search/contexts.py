@@ -1,5 +1,6 @@
 """`Contexts`: rows that are searched by inner product, as predictions are, and not by cosine."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -20,6 +21,10 @@ HEAD = 1024
 """The first rows are always scored. Their biases put them among the results wherever they lie, which no index sees."""
 LISTS = Lists(past=8_000_000, fineness=4, least_probes=32)
 """A basket makes many queries, so lists pay sooner than for neighbours. Products need finer ones than cosines."""
+ONE_THREAD = 1 << 19
+"""BLAS does this many multiplications without waking its threads, which would take longer than the work."""
+MOST_OVERLAP = 3
+"""The n queries of a basket are half alike. So each searches with 1 / √n of the effort, down to a third."""
 FILTERED_GROWTH = 4
 """The best rows may be barred, and the next are harder to find. So a filtered search tries as if for more."""
 
@@ -44,12 +49,13 @@ class Contexts:
         if effort and self.index:
             proposed = self.index.propose(_with_ones(queries), effort, allowed)
             blocks = chain(
-                self._of_first(queries, HEAD, allowed), self._of_rows(queries, _distinct_past_head(proposed))
+                self._of_first(queries, HEAD, ONE_THREAD // queries.size, allowed),
+                self._of_rows(queries, _distinct_past_head(proposed)),
             )
         elif allowed is not None and size < len(self) / 4:
             blocks = self._of_rows(queries, np.flatnonzero(allowed))
         else:
-            blocks = self._of_first(queries, len(self), allowed)
+            blocks = self._of_first(queries, len(self), BLOCK // len(queries), allowed)
         [rows], _ = lowest(blocks, 1, k + SPARE)
         scores = self._scores(queries.astype(np.float64), rows)
         return best_first(rows[None], scores[None], k)
@@ -75,6 +81,8 @@ class Contexts:
         if self.index is None:
             return None
         effort = self.index.efforts[EFFORT_NAME].scaled(k if size == len(self) else FILTERED_GROWTH * k)
+        overlap = min(queries**0.5, MOST_OVERLAP)
+        effort = Effort(max(math.ceil(effort.candidates / overlap), k), math.ceil(effort.probes / overlap))
         is_quicker = size >= HEAD + CANDIDATE_COST * queries * effort.candidates and 16 * size > len(self)
         return effort if is_quicker else None
 
@@ -86,9 +94,9 @@ class Contexts:
         for span in spans(len(rows), BLOCK // max(queries.shape)):
             yield rows[span], -self._scores(queries, rows[span])
 
-    def _of_first(self, queries: Floats, count: int, allowed: Mask | None) -> Iterator[tuple[Ints, Floats]]:
+    def _of_first(self, queries: Floats, count: int, step: int, allowed: Mask | None) -> Iterator[tuple[Ints, Floats]]:
         """As `_of_rows` for the first `count` rows, without copying any. A barred row has NaN."""
-        for span in spans(count, BLOCK // len(queries)):
+        for span in spans(count, step):
             negated = -self._scores(queries, span)
             if allowed is not None:
                 negated[~allowed[span]] = np.nan
@@ -103,8 +111,7 @@ class _Products(Matrix):
 
 
 def _distinct_past_head(rows: Ints) -> Ints:
-    ordered = np.sort(rows[rows >= HEAD])
-    return ordered[np.diff(ordered, prepend=0) > 0]
+    return np.array(sorted(set(rows[rows >= HEAD].tolist())), np.int64)
 
 
 def _with_ones(queries: Floats) -> Floats:

@@ -45,7 +45,8 @@ def widened(rows: Floats) -> Floats:
 
 def _paired(rows: Floats) -> Floats:
     """Rows as FAISS takes them here: float32, of even width, since each code covers two dimensions."""
-    rows = np.pad(rows, ((0, 0), (0, 1))) if rows.shape[1] % 2 else rows
+    if rows.shape[1] % 2:
+        rows = np.concatenate([rows, np.zeros((len(rows), 1), np.float32)], axis=1)
     return np.ascontiguousarray(rows, np.float32)
 
 
