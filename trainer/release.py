@@ -9,11 +9,14 @@ import firth
 from firth import checks
 from firth.collection import Artifact, Collection
 from firth.errors import BadFile, DamagedArtifact, InvalidInput, UnknownModel
+from firth.collection import Collection
+from firth.errors import WrongKind
+from firth.manifest import Manifest
 from firth.io.locations import Location
 from firth.manifest import Record
 from firth.model import Model
 from firth.store.publishing import Publication
-from firth.store.references import check_name
+from firth.store.references import check_name, parse_reference
 from firth.store.store import Store
 from trainer.corpus.corpus import Corpus, Paths
 from trainer.evaluation.files import Form
@@ -115,6 +118,23 @@ class Release:
             **asdict(publication), words=words, dimensions=model.dimensions, scores=scores, documents=documents
         )
 
+    def model_to_index_with(self, reference: str | None = None) -> Model:
+        """The model that is named; or else the live version of the collection's last one, or its copy of that."""
+        last = None if reference or not self.store.live(self.name) else firth.load(self.name, self._location, Collection)
+        if last is None:
+            model = firth.load(reference, self._location, Model)
+        else:
+            model = self._successor_of(last) or _own_model(last)
+        log.info("Embedding with %s.", model.manifest.label)
+        return model
+
+    def _successor_of(self, collection: Collection) -> Model | None:
+        name = (collection.manifest.indexed_with or "").partition("@")[0]
+        try:
+            return firth.load(name, self._location, Model) if name else None
+        except (UnknownModel, WrongKind):
+            return None
+
     def _named_target(self, reference: str, settings: Method, taught: bool) -> Model:
         """It must have the dimensions that were asked for, or else those that its own words would be given."""
         target = firth.load(reference, self._location, Model)
@@ -156,6 +176,14 @@ def _read_tests(options: Publishing) -> list[Test]:
     except InvalidInput as error:
         kind = BadFile if isinstance(error, BadFile) else InvalidInput
         raise kind(re.sub(r"--(encoding|columns)\b", r"--evaluate-\1", str(error))) from None
+
+
+def _own_model(collection: Collection) -> Model:
+    """The collection's copy of its model, under the name that it had."""
+    known = collection.manifest
+    name, version = parse_reference(known.indexed_with) if known.indexed_with else (None, None)
+    manifest = Manifest(known.method, teacher=known.teacher, credit=known.credit, name=name, version=version)
+    return collection.model.replace(manifest=manifest)
 
 
 def _aligned(model: Model, target: Model) -> Model:

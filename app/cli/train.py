@@ -99,7 +99,7 @@ def index(
     corpus: CorpusArgument,
     *,
     name: Annotated[str, Option("--name", help="The collection to publish a version of.")],
-    model: Annotated[str | None, Option("--model", help="The model to embed with. Default: the default one.")] = None,
+    model: Annotated[str | None, Option("--model", help="The model to embed with. Default: the same as last time, or the default one.")] = None,
     settings: Indexing,
     reading: Reading,
     publishing: Publishing,
@@ -111,7 +111,7 @@ def index(
     started = time.monotonic()
     release = trainer.Release(name, store, **asdict(publishing))
     release.store.check_publishable(name, firth.Collection.kind)
-    embedder = firth.load(model, store, firth.Model)
+    embedder = release.model_to_index_with(model)
     with progress_display() as show:
         collection = trainer.index(documents, embedder, progress=show, **asdict(settings))
     _publish(release, collection, started, json=json)

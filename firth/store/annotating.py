@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from firth.errors import DamagedArtifact, InvalidInput, UnknownModel, listed
+from firth.manifest import Manifest
 from firth.model import Model
 from firth.search.fields import Columns, Fields
 from firth.store.layout import Layout
@@ -51,10 +52,18 @@ def with_live_fields(model: Model, layout: Layout, name: str, fetch: Callable[..
             if live is None or not live.fields:
                 break
             model = model.annotated(*stored_records(live, partial(fetch, live)))
-            log.info("Keeping the fields of %s: %s.", live.label, listed(list(live.fields)))
+            _log_kept(model, live)
         except UnknownModel:  # it was deleted meanwhile, and another version may be live now
             continue
         except DamagedArtifact as error:
             log.warning("If the live version has fields, they are not kept: %s", error)
             break
     return model
+
+
+def _log_kept(model: Model, live: Manifest) -> None:
+    count = 0 if model.fields is None else np.count_nonzero(model.fields.filled()[: len(model)])
+    if count:
+        log.info("Keeping the fields of %s, for %s words: %s.", live.label, f"{count:,}", listed(list(live.fields)))
+    else:
+        log.warning("No word has a row among the fields of %s. Was it trained on another column?", live.label)

@@ -112,8 +112,21 @@ def _collection_mismatch(new: Manifest, live: Manifest) -> str | None:
     assert new.documents and live.documents
     if 2 * new.documents < live.documents:
         return f"it has {new.documents:,} documents, under half of the {live.documents:,} in the live {live.label}"
+    if live.settings.get("id") and not new.settings.get("id"):
+        return f"its ids are files and lines, and those of the live {live.label} are from --id {live.settings['id']}"
     lost = [repr(name) for name in live.fields if name not in new.fields]
     return f"it does not --keep {listed(lost)}, as the live {live.label} does" if lost else None
+
+
+def warn_of_older_fields(layout: Layout, chosen: Manifest) -> None:
+    """Fields belong to a version, so promoting an earlier one brings back its own."""
+    with suppress(DamagedArtifact):
+        live = layout.live_manifest(str(chosen.name))
+        if not (live and live.fields and live.kind == "model" and live.identity > chosen.identity):
+            return
+        if live.files.get("fields.npy") != chosen.files.get("fields.npy"):
+            message = "%s has the fields that it was stored with, not those of %s. Renew them with firth annotate."
+            log.warning(message, chosen.label, live.label)
 
 
 def check_kind(layout: Layout, name: str, kind: str) -> None:

@@ -178,6 +178,7 @@ class Store:
         manifest = self.manifest(reference)
         with self._unless_deleted(manifest):
             audit.verify(self._layout, manifest, artifact.serving_files(manifest))
+        publishing.warn_of_older_fields(self._layout, manifest)
         with self.folder.lock() as lease:
             return publishing.go_live(self._layout, lease, *manifest.identity, default)
 

@@ -133,3 +133,13 @@ def test_fields_work_from_s3(bucket):
     bucket.publish("m", small(b=[1, 0], a=[1, 1]))
 
     assert fields_of(bucket.load("m@3")) == {"b": {"n": 1}, "a": {}}
+
+
+def test_fields_that_are_older_or_match_nothing_are_named(store, caplog):
+    store.publish("m", small(tea=[1, 0], jam=[0, 1]))
+    for price in (1, 2):
+        store.annotate("m", ["tea"], {"price": [price]})
+    store.promote("m@2")
+    assert "m@2 has the fields that it was stored with, not those of m@3" in caplog.text
+    store.publish("m", small(other=[1, 0], words=[0, 1]))
+    assert "No word has a row" in caplog.text

@@ -18,6 +18,8 @@ from firth.tables.values import GAPS, is_number, plain_ids
 
 log = logging.getLogger("firth")
 
+TEXT = "text"
+"""The one field of a document that is not a table's row."""
 _TEXT_GAPS = GAPS - {"NA", "None", "nan", "null"} | {""}
 """Among text, those four may be meant: NA is Namibia."""
 _TRUTHS = {"true": True, "false": False}
@@ -67,10 +69,10 @@ class FieldReader:
             else:
                 parts.append(_Cells(batch.table, batch.lines, batch.columns[at], batch.table.spells_lists))
 
-    def add_empty(self, count: int) -> None:
-        """Add rows that have no fields."""
-        for parts in self._parts:
-            parts.append(_Cells(None, (), [None] * count))
+    def add_texts(self, texts: list[str]) -> None:
+        """Add rows that are not from a table. Their only field is `text`."""
+        for name, parts in zip(self.names, self._parts, strict=True):
+            parts.append(_Cells(None, (), [text.strip() if name == TEXT else None for text in texts]))
 
     def fields(self) -> Fields | None:
         """A row of fields for each row that was added; None if there are no names."""

@@ -15,7 +15,7 @@ from firth.search.fields import Fields
 from trainer.corpus import documents, listing, markup, sources
 from trainer.corpus.corpus import Corpus
 from trainer.corpus.documents import Document, Ids
-from trainer.corpus.kept_fields import FieldReader
+from trainer.corpus.kept_fields import TEXT, FieldReader
 from trainer.corpus.sources import Source
 from trainer.runtime.progress import Progress
 from trainer.runtime.workspace import Workspace
@@ -36,8 +36,12 @@ class Documents:
         self._ids = Ids()
         found = [Source(*entry) for entry in listing.entries(corpus.paths, work)]
         self._sources = sources.readable(list(work.pool.map(self._inspect, found)))
-        if (id_field or keep or corpus.options.field) and not any(each.kind == "table" for each in self._sources):
-            raise InvalidInput(f"--id, --keep and --field need a table with such columns, but {corpus} is plain text.")
+        names_columns = id_field or corpus.options.field or set(keep) - {TEXT}
+        if names_columns and not any(each.kind == "table" for each in self._sources):
+            raise InvalidInput(
+                f"--id, --keep and --field need a table with such columns, but {corpus} is plain text. "
+                "Of that, you can --keep text."
+            )
 
     @property
     def ids(self) -> list[str]:
@@ -104,6 +108,7 @@ class Documents:
             except TypeError:
                 raise InvalidInput(f"Text {number:,} is neither a string nor a list of strings.") from None
             self._ids.add(Document(str(number), whole, "The texts", number))
+            self._kept.add_texts([whole])
             yield whole
 
     def _in_source(self, source: Source, name: str) -> Iterator[Document]:
@@ -114,9 +119,11 @@ class Documents:
         found = (
             documents.in_trec(source.file, options.encoding) if source.kind == "trec" else self._in_text(source, name)
         )
-        count = len(self._ids)
-        yield from found
-        self._kept.add_empty(len(self._ids) - count)
+        texts = []
+        for document in found:
+            texts.append(document.text if TEXT in self._kept.names else "")
+            yield document
+        self._kept.add_texts(texts)
 
     def _in_text(self, source: Source, name: str) -> Iterator[Document]:
         label = source.file.label

@@ -23,7 +23,7 @@ from trainer.methods.registry import Resume, implementation_of
 from trainer.refining.finish import finished_model
 from trainer.runtime.progress import Report
 from trainer.runtime.workspace import Workspace, workspace
-from trainer.settings import METHODS, MIN_COUNT, Update
+from trainer.settings import METHODS, MIN_COUNT, Reading, Update
 from trainer.updates.new_words import MOST_PENDING, ChildVocabulary, still_pending
 from trainer.updates.placement import place
 
@@ -43,7 +43,7 @@ def update(model: Model, corpus: Corpus | Paths, *, progress: Report | None = No
     settings = Update(**options)
     resume = None if settings.new_words_only else _way_to_resume(model)
     _check(corpus, settings, resumes=resume is not None)
-    corpus = corpus.read_with(model.tokenizer)
+    corpus = _read_like_parent(corpus, model)
     parent = _Parent.fetch(model)
     min_count = settings.min_count or parent.original_settings.get("min_count", MIN_COUNT)
 
@@ -111,6 +111,23 @@ def _check(corpus: Corpus, settings: Update, *, resumes: bool) -> None:
         raise InvalidInput("--epochs and --learning-rate apply only where word2vec goes on training.")
     if corpus.options.tokenizer or corpus.options.token_pattern or corpus.options.keep_case:
         raise InvalidInput("An update reads with its parent's tokenizer, so it takes no tokenizer options.")
+
+
+def _read_like_parent(corpus: Corpus, model: Model) -> Corpus:
+    """With the model's tokenizer; and as the same kind of baskets or sequences, unless the corpus says otherwise."""
+    corpus = corpus.read_with(model.tokenizer)
+    before = Reading(**model.manifest.corpus.get("reading", {}))
+    given = corpus.options
+    if given.baskets or given.order_by or not (before.baskets or before.group_by):
+        return corpus
+    if corpus.texts is not None:
+        corpus.options = replace(given, baskets=not before.ordered)
+    elif given.group_by:
+        corpus.options = replace(given, order_by=before.order_by)
+    elif given.field in ([], before.field):
+        kind = {name: getattr(before, name) for name in ("field", "baskets", "group_by", "order_by")}
+        corpus.options = replace(given, **kind)
+    return corpus
 
 
 def _read(parent: _Parent, corpus: Corpus, min_count: int, work: Workspace) -> EncodedCorpus:

@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+import firth
 from app.cli import cli
 from firth.errors import WrongKind
 from tests.documents import ARTICLES, help_desk, ids, jsonl
-from tests.support import run, write
+from tests.support import run, small, write
 
 
 def command(line):
@@ -62,3 +63,25 @@ def test_commands_for_models_name_the_kind(store, line):
 def test_a_model_cannot_search():
     with pytest.raises(WrongKind, match="starter@1 is a model"):
         command("search car")
+
+
+def test_indexing_again_keeps_the_model_and_the_kind_of_ids(store):
+    jsonl("a.jsonl", ARTICLES)
+    store.publish("first", small(other=[1, 0], words=[0, 1]))
+    store.publish("own", firth.load("starter"))
+    command("index a.jsonl --name faq --id _id --model own")
+    store.publish("own", firth.load("starter"))
+    command("index a.jsonl --name faq --id _id")
+    store.delete("own")
+    command("index a.jsonl --name faq --id _id")
+    assert [store.manifest(f"faq@{at}").indexed_with for at in (1, 2, 3)] == ["own@1", "own@2", "own@2"]
+    assert store.load("faq").search("truck", k=1, mode="vector")[0].id == "bus"
+    command("index a.jsonl --name faq")
+    assert store.live("faq") == 3
+
+
+def test_plain_files_can_keep_their_text(store):
+    write(Path("notes/a.txt"), "The text of a piano piece.\n")
+    write(Path("notes/b.md"), "A train leaves at noon.\n")
+    command("index notes --name notes --keep text")
+    assert store.load("notes").search("guitar", k=1)[0].fields == {"text": "The text of a piano piece."}

@@ -17,6 +17,8 @@ from trainer.refining.teacher.algebra import directions
 TESTED_WORDS = 2000
 LEAST_COUNT = 5
 LEAST_KNOWN = 300
+LEAST_TRUST = 0.4
+"""With less, a teacher adds more noise than knowledge."""
 LEAST_SCORE = 0.2
 """A corpus that predicts itself less well than this is measured against this."""
 USELESS = 0.2
@@ -51,7 +53,8 @@ def judge(
         return Verdict(0 if are_ids else 1, is_confirmed=False)
 
     shortfall = (corpus_score - teacher_score - two_standard_errors) / max(corpus_score, LEAST_SCORE)
-    return Verdict(float(np.clip((1 - shortfall - USELESS) / (SOUND - USELESS), 0, 1)), is_confirmed)
+    trust = float((1 - shortfall - USELESS) / (SOUND - USELESS))
+    return Verdict(min(trust, 1) if trust >= LEAST_TRUST else 0, is_confirmed)
 
 
 def knows_enough(known: Mask) -> bool:
