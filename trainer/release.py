@@ -8,12 +8,9 @@ from typing import Any
 import firth
 from firth import checks
 from firth.collection import Artifact, Collection
-from firth.errors import BadFile, DamagedArtifact, InvalidInput, UnknownModel
-from firth.collection import Collection
-from firth.errors import WrongKind
-from firth.manifest import Manifest
+from firth.errors import BadFile, DamagedArtifact, InvalidInput, UnknownModel, WrongKind
 from firth.io.locations import Location
-from firth.manifest import Record
+from firth.manifest import Manifest, Record
 from firth.model import Model
 from firth.store.publishing import Publication
 from firth.store.references import check_name, parse_reference
@@ -120,10 +117,10 @@ class Release:
 
     def model_to_index_with(self, reference: str | None = None) -> Model:
         """The model that is named; or else the live version of the collection's last one, or its copy of that."""
-        last = None if reference or not self.store.live(self.name) else firth.load(self.name, self._location, Collection)
-        if last is None:
+        if reference or not self.store.live(self.name):
             model = firth.load(reference, self._location, Model)
         else:
+            last = firth.load(self.name, self._location, Collection)
             model = self._successor_of(last) or _own_model(last)
         log.info("Embedding with %s.", model.manifest.label)
         return model

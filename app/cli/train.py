@@ -99,7 +99,10 @@ def index(
     corpus: CorpusArgument,
     *,
     name: Annotated[str, Option("--name", help="The collection to publish a version of.")],
-    model: Annotated[str | None, Option("--model", help="The model to embed with. Default: the same as last time, or the default one.")] = None,
+    model: Annotated[
+        str | None,
+        Option("--model", help="The model to embed with. Default: the same as last time, or the default one."),
+    ] = None,
     settings: Indexing,
     reading: Reading,
     publishing: Publishing,

@@ -21,6 +21,10 @@ from firth.store.parts import PARTS, TRAINING_PREFIX, Content, Fetch, Stored
 from firth.text.samples import passage_samples, word_samples
 from firth.text.tokenizer import Tokenizer
 
+LARGE_PROSE = 20_000_000
+"""With fewer values, a model of prose scans to predict. That takes a few milliseconds, and few such models are asked,
+while a second index would add a tenth to every training run."""
+
 
 def serving_files(manifest: Manifest) -> list[str]:
     """The files that answering queries takes."""
@@ -57,7 +61,9 @@ def prepare(artifact: Artifact, dtype: str | None) -> Artifact:
 
 
 def _with_prediction_index(model: Model) -> Model:
-    calibration = model.predictor.calibrated(model.words) if model.predictor.is_able else None
+    is_modest_prose = model.tokenizer.forgives and model.vectors.size < LARGE_PROSE
+    wants_index = model.predictor.is_able and not is_modest_prose
+    calibration = model.predictor.calibrated(model.words) if wants_index else None
     manifest = replace(model.manifest, prediction_index=_efforts(calibration) if calibration else None)
     return model.replace(prediction_index=calibration.calibrated if calibration else None, manifest=manifest)
 

@@ -92,6 +92,7 @@ def test_models_without_context_vectors_say_so(starter):
 @pytest.mark.parametrize("past", [8_000_000, 1000])
 def test_a_large_model_has_an_index_that_finds_the_same(store, monkeypatch, past):
     monkeypatch.setattr(contexts, "LISTS", contexts.LISTS._replace(past=past))
+    monkeypatch.setattr("firth.store.artifact.LARGE_PROSE", 20_000 * 32)
     store.publish("large", made_up(20_000, 32))
     model = store.load("large")
     assert bool(model.prediction_index.lists) == (past == 1000)
