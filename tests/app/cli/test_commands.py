@@ -117,12 +117,18 @@ def test_one_thread_gives_the_same_bytes_from_a_file_or_a_pipe(store):
     assert "index.faiss" in store.manifest().files
 
 
+def _heed_signals():
+    """Under nohup, or in the background, the tests would pass on signals that are ignored."""
+    for each in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(each, signal.SIG_DFL)
+
+
 @pytest.mark.parametrize(
     "stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL], ids=lambda stop: stop.name
 )
 def test_a_stopped_run_leaves_nothing_and_the_next_works(store, corpus, stop):
     command = BIN / "firth", "train", "word2vec", corpus, "--name", "m", "--scratch", "scratch"
-    with process(*command, "--epochs", 10_000, "--dimensions", 1000) as child:
+    with process(*command, "--epochs", 10_000, "--dimensions", 1000, preexec_fn=_heed_signals) as child:
         wait_for(lambda: "Epoch 1:" in child.log())
         child.send_signal(stop)
         assert child.wait(10) != 0

@@ -94,7 +94,10 @@ def test_a_model_that_cannot_be_published_is_saved_with_the_command_to_do_it(s3,
 
 
 def test_a_version_that_could_not_go_live_stays_stored(s3, bucket):
-    s3.fault = lambda request, _: s3_error(403, "AccessDenied") if request.path.endswith("/live") else None
+    def deny_going_live(request, _):
+        return s3_error(403, "AccessDenied") if request.method == "PUT" and request.path.endswith("/live") else None
+
+    s3.fault = deny_going_live
     with pytest.raises(Unavailable, match=r"m@1 is stored\. Make it live with: firth promote m@1"):
         bucket.publish("m", random_model(20))
     assert (bucket.audit(["m@1"]), Path("firth-unpublished").exists()) == ({"m@1": None}, False)
