@@ -112,10 +112,12 @@ def _collection_mismatch(new: Manifest, live: Manifest) -> str | None:
     assert new.documents and live.documents
     if 2 * new.documents < live.documents:
         return f"it has {new.documents:,} documents, under half of the {live.documents:,} in the live {live.label}"
+    lost = [repr(name) for name in live.fields if name not in new.fields]
+    if lost:
+        return f"it does not --keep {listed(lost)}, as the live {live.label} does"
     if live.settings.get("id") and not new.settings.get("id"):
         return f"its ids are files and lines, and those of the live {live.label} are from --id {live.settings['id']}"
-    lost = [repr(name) for name in live.fields if name not in new.fields]
-    return f"it does not --keep {listed(lost)}, as the live {live.label} does" if lost else None
+    return None
 
 
 def warn_of_older_fields(layout: Layout, chosen: Manifest) -> None:

@@ -75,7 +75,8 @@ def test_indexing_again_keeps_the_model_and_the_kind_of_ids(store):
     store.delete("own")
     command("index a.jsonl --name faq --id _id")
     assert [store.manifest(f"faq@{at}").indexed_with for at in (1, 2, 3)] == ["own@1", "own@2", "own@2"]
-    assert store.load("faq").search("truck", k=1, mode="vector")[0].id == "bus"
+    first, last = (store.load(name).search("truck", mode="vector") for name in ("faq@1", "faq@3"))
+    assert last == first != []
     command("index a.jsonl --name faq")
     assert store.live("faq") == 3
 
