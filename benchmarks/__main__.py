@@ -54,6 +54,7 @@ parser.add_argument("--glove", type=Path, help="the folder of Stanford GloVe's f
 parser.add_argument("--pword2vec", type=Path, help="the pWord2Vec program")
 parser.add_argument("--sentence-transformers", type=Path, metavar="PYTHON", help="a Python that has that package")
 parser.add_argument("--foreign", type=Path, nargs="+", action="append", default=[], help="a text, and its rated pairs")
+parser.add_argument("--no-scans", action="store_true", help="in faults, send nothing that scans the whole model")
 parser.add_argument("--no-peers", action="store_true", help="skip the peers that take minutes, while tuning")
 parser.add_argument("--seeds", type=int, default=3, help="how many runs a median is taken over")
 options = parser.parse_args()

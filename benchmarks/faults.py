@@ -47,13 +47,20 @@ def faults(bench):
         _beside(bench, api, model, "retries of an unloaded version on a hung S3", partial(_hang_and_retry, s3))
 
 
+def _requests(bench, model, count):
+    requests = small_requests(model, count)
+    if bench.options.no_scans:
+        return [each for each in requests if not any(mark in str(each) for mark in ("exact=true", "'method': 'mul'"))]
+    return requests
+
+
 def _beside(bench, api, model, name, trouble):
     worker = psutil.Process(api.process.pid)
     start = peak = private_megabytes(worker)
     stop = Event()
     with ThreadPoolExecutor(2) as pool:
         troubling = pool.submit(trouble, api, stop)
-        requests = small_requests(model, 20_000)
+        requests = _requests(bench, model, 20_000)
         load = pool.submit(wrk, bench, api, requests, SECONDS, connections=4, count_unknown=True)
         while not load.done():
             peak = max(peak, private_megabytes(worker))
