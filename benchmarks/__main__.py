@@ -50,6 +50,7 @@ parser = argparse.ArgumentParser(
 parser.add_argument("cases", nargs="+", choices=CASES, metavar="CASE")
 parser.add_argument("--data", type=Path, required=True, help="laid out as docs/performance.md describes")
 parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "firth-benchmarks"), help="kept for reuse")
+parser.add_argument("--release", type=Path, metavar="FOLDER", help="a checkout of an earlier release, to time beside")
 parser.add_argument("--glove", type=Path, help="the folder of Stanford GloVe's four programs")
 parser.add_argument("--pword2vec", type=Path, help="the pWord2Vec program")
 parser.add_argument("--sentence-transformers", type=Path, metavar="PYTHON", help="a Python that has that package")
