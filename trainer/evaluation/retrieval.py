@@ -100,16 +100,21 @@ class Retrieval:
         self._texts = list(documents.values())
 
     def attempt(self, searcher: Artifact) -> Attempt:
-        """A collection searches as it is served, in each mode. A model ranks by the cosine of `embed`, exactly."""
+        """A collection searches as it is served, in each mode. A model ranks by the cosine of `embed`, exactly.
+
+        The plain BM25 baseline needs the texts, which a collection does not keep.
+        """
+        others: dict[str, Measures] = {}
         if isinstance(searcher, Collection):
             self._questions.check(searcher.ids)
             own = self._of_mode(searcher, "hybrid")
-            others = {mode: self._of_mode(searcher, mode) for mode in ("vector", "lexical")}
+            others |= {mode: self._of_mode(searcher, mode) for mode in ("vector", "lexical")}
         elif self._texts:
             own = self._measure(_cosines(searcher, self._questions.texts, self._texts))
-            others = {"bm25": self._baseline}
         else:
             raise InvalidInput(NEEDS_DOCUMENTS)
+        if self._texts:
+            others["bm25"] = self._baseline
         details = own._asdict()
         for other, measured in others.items():
             details |= {f"{other}_{name}": value for name, value in measured._asdict().items()}

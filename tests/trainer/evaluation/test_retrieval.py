@@ -117,6 +117,15 @@ def test_bm25_follows_its_formula():
     assert scores.tolist() == pytest.approx([-math.inf, -math.inf, *found])
 
 
+def test_a_collection_stands_beside_the_same_baseline():
+    score()
+    collection = trainer.index("corpus.jsonl", MODEL, id="_id")
+    files = {"search": ("queries.jsonl", write(Path("qrels.txt"), "1 0 10 1\n2 0 8 1\n")), "documents": "corpus.jsonl"}
+    of_model, of_collection = trainer.evaluate([MODEL, collection], **files)
+    assert of_collection.details["bm25_ndcg_at_10"] == of_model.details["bm25_ndcg_at_10"] == 0.5
+    assert of_collection.details["lexical_ndcg_at_10"] == 0.5
+
+
 def test_the_command_shows_the_baseline(store):
     store.publish("m", MODEL)
     score()
