@@ -1,7 +1,7 @@
 """`EncodedCorpus`: a stream of word ids with its words and counts, and ways to rewrite it."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count, repeat
@@ -14,7 +14,6 @@ from firth.errors import InvalidInput
 from firth.manifest import Record
 from firth.text.phrases import Pairs
 from firth.text.tokenizer import MAX_WORD, Tokenizer
-from trainer.corpus.sources import Block, Source
 from trainer.corpus.stream import Stream, translate
 from trainer.kernels.text import compact
 from trainer.runtime.scratch import ScratchArray, discard, fresh_name
@@ -41,19 +40,8 @@ class EncodedCorpus:
     tokenizer: Tokenizer
     summary: Record
     """What the manifest records about the corpus."""
-    sources: Sequence[Source]
-    """What was read. Standard input and texts in memory are among them, as copies in scratch."""
     reading: Reading
     phrases: Sequence[Pairs] = ()
-
-    def blocks(self) -> Iterator[Block]:
-        """The corpus once more, in order and before tokenizing. It can be read while the workspace is open.
-
-        A block is text or a list of exact tokens, and in both a line break ends a document. A block
-        may hold many documents or a part of one, but never a part of a word.
-        """
-        for source in self.sources:
-            yield from source.blocks(self.reading)
 
     def rewritten(self, work: Workspace, stage: str, change: Change, words: list[str], reach: int = 0) -> Self:
         """The corpus after `change`, which sees `reach` more ids on each side. The old files are deleted."""

@@ -1,4 +1,4 @@
-"""Texts in memory as a source like any file, which any thread or worker can read, and more than once."""
+"""Texts in memory as a source like any file, which any thread or worker can read."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

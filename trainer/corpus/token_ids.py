@@ -54,4 +54,4 @@ def encode(
     documents = sum(work.executor.map(stream.count_documents, stream.chunks()))
     summary = sources.summary(files, corpus.options) | {"tokens": tokens, "documents": documents}
     totals = np.fromiter(counts.values(), np.int64)
-    return EncodedCorpus(stream, list(counts), totals, chosen, summary, readable, corpus.options)
+    return EncodedCorpus(stream, list(counts), totals, chosen, summary, corpus.options)

@@ -13,23 +13,15 @@ from trainer.corpus.token_ids import encode
 from trainer.runtime.workspace import workspace
 
 
-def test_files_and_standard_input_can_be_read_again(monkeypatch):
+def test_files_and_standard_input_are_read_together(monkeypatch):
     write(Path("a.txt.gz"), gzip.compress(b"The cat sat.\n"))
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"A dog, ran\nFar!")))
-    with workspace(2, None) as work:
-        encoded = encode(Corpus(["a.txt.gz", "-"]), work)
-        encoded = encoded.with_words(work, ["the", "cat"])
-        for _ in range(2):
-            lines = "".join(encoded.blocks()).split("\n")
-            assert [line.strip() for line in lines if line.strip()] == ["The cat sat.", "A dog, ran", "Far!"]
+    assert read(Corpus(["a.txt.gz", "-"])) == [["the", "cat", "sat"], ["a", "dog", "ran"], ["far"]]
 
 
-def test_a_generator_can_be_read_again():
+def test_a_generator_may_give_texts_and_tokens():
     texts = iter(["The cat\nsat.", ["Red Apple", 7], np.array(["x", "y"]), np.str_("Dog")])
-    with workspace(2, None) as work:
-        encoded = encode(Corpus.from_texts(texts), work)
-        assert documents_of(encoded) == [["the", "cat", "sat"], ["Red Apple", "7"], ["x", "y"], ["dog"]]
-        assert list(encoded.blocks()) == ["The cat sat.\n", ["Red Apple", "7", "\n", "x", "y", "\n"], "Dog\n\n"]
+    assert read(Corpus.from_texts(texts)) == [["the", "cat", "sat"], ["Red Apple", "7"], ["x", "y"], ["dog"]]
 
 
 def test_a_generator_is_read_on_the_callers_thread():
