@@ -101,3 +101,8 @@ class Manifest:
 
 def _checksum(fields: Record) -> str:
     return xxh3_64_hexdigest(json.dumps(fields, sort_keys=True).encode())
+
+
+def is_heeded(teacher: Record | None) -> bool:
+    """Whether a manifest's teacher has any part in the vectors. One that was set aside has none."""
+    return bool(teacher and teacher.get("trust", 1))

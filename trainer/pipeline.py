@@ -65,14 +65,14 @@ def train(
     with workspace(settings.threads, progress, scheduler, scratch) as work:
         loaded = None if teacher is None else load_teacher(teacher, work.cores)
         encoded, settings = _read(corpus, settings, work, taught=loaded is not None)
+        dimensions = choose_dimensions(settings, len(encoded.words), encoded.tokenizer, live_dimensions, bool(loaded))
         idf = lesson = None
         if loaded or settings.final_pooling(taught=False) == "idf":
             passages = Passages.count(encoded, work)  # now, since a method may use up the corpus's stream
             idf = passages.idf
-            lesson = Lesson(loaded, tokens, encoded, passages, settings.seed, work) if loaded else None
-        dimensions = choose_dimensions(settings, len(encoded.words), encoded.tokenizer, live_dimensions)
-        fit = method.fit(encoded, replace(settings, dimensions=dimensions), work)
-        fit = replace(fit, settings=replace(fit.settings, dimensions=settings.dimensions))  # a teacher may add more
+            if loaded:
+                lesson = Lesson(loaded, tokens, encoded, passages, dimensions.final, settings.seed, work)
+        fit = method.fit(encoded, replace(settings, dimensions=dimensions.own), work)
         model = finished_model(encoded, fit, work, idf, lesson)
     if not lesson:
         _suggest_teacher(encoded)

@@ -1,14 +1,13 @@
 """`Release`: check first, then train, align, evaluate and publish, as the command line does."""
 
 import logging
-import re
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import firth
 from firth import checks
 from firth.collection import Artifact, Collection
-from firth.errors import BadFile, DamagedArtifact, InvalidInput, UnknownModel, WrongKind
+from firth.errors import DamagedArtifact, InvalidInput, UnknownModel, WrongKind
 from firth.io.locations import Location
 from firth.manifest import Manifest, Record
 from firth.model import Model
@@ -17,7 +16,7 @@ from firth.store.references import check_name, parse_reference
 from firth.store.store import Store
 from trainer.corpus.corpus import Corpus, Paths
 from trainer.evaluation.files import Form
-from trainer.evaluation.run import Test, read_test
+from trainer.evaluation.run import read_test
 from trainer.methods.defaults import choose_dimensions
 from trainer.refining.teacher.loading import in_store
 from trainer.refining.teacher.teacher import Given
@@ -54,7 +53,8 @@ class Release:
         self.store = Store(store)
         self._location = store
         check_name(name)
-        self._tests = _read_tests(self.options)
+        form = Form.of(self.options.evaluate_encoding, self.options.evaluate_columns, flags="--evaluate-")
+        self._tests = [read_test(path, form) for path in self.options.evaluate]
         self.store.folder.check_writable()
 
     def train(
@@ -93,14 +93,15 @@ class Release:
             settings,
             teacher=None if teacher is None else in_store(teacher, self._location),
             teacher_tokens=teacher_tokens,
-            live_dimensions=self._live_dimensions(),
+            live_dimensions=live.dimensions if live else self._live_dimensions(),
             progress=progress,
             scheduler=scheduler,
             scratch=scratch,
         )
-        if named:
+        if named and named.dimensions == model.dimensions:  # they differ if the teacher was set aside
             return _aligned(model, named)
-        return _aligned_if_possible(model, live) if live else model
+        target = named or live
+        return _aligned_if_possible(model, target) if target else model
 
     def publish(self, model: Artifact) -> Released:
         """Record the model's scores in its manifest, and store it as `Store.publish` does. It is not rotated."""
@@ -135,9 +136,7 @@ class Release:
     def _named_target(self, reference: str, settings: Method, taught: bool) -> Model:
         """It must have the dimensions that were asked for, or else those that its own words would be given."""
         target = firth.load(reference, self._location, Model)
-        dimensions = settings.final_dimensions(taught)
-        if not taught:
-            dimensions = choose_dimensions(settings, len(target), target.tokenizer, target.dimensions)
+        dimensions = choose_dimensions(settings, len(target), target.tokenizer, target.dimensions, taught).final
         if target.dimensions != dimensions:
             raise InvalidInput(f"--align-to {reference} has {target.dimensions} dimensions, not {dimensions}.")
         return target
@@ -163,16 +162,6 @@ class Release:
             value = "no score" if score.score is None else f"{score.score:.4f}"
             log.info("%s: %s on %s of %s.", score.file, value, f"{score.covered:,}", f"{score.total:,}")
         return [score.record() for score in scores]
-
-
-def _read_tests(options: Publishing) -> list[Test]:
-    """Their errors name the flags that apply here, since --encoding is the corpus's."""
-    try:
-        form = Form.of(options.evaluate_encoding, options.evaluate_columns)
-        return [read_test(path, form) for path in options.evaluate]
-    except InvalidInput as error:
-        kind = BadFile if isinstance(error, BadFile) else InvalidInput
-        raise kind(re.sub(r"--(encoding|columns)\b", r"--evaluate-\1", str(error))) from None
 
 
 def _own_model(collection: Collection) -> Model:

@@ -14,8 +14,6 @@ Output = Literal["sum", "word", "context"]
 Distance = Literal["inverse", "flat"]
 Pooling = Literal["idf", "sif"]
 
-DIMENSIONS = 100
-TAUGHT_DIMENSIONS = 256
 MIN_COUNT = 5
 TEACHER_TOKENS = 1_000_000
 _WINDOW = "Words of context on each side."
@@ -105,16 +103,9 @@ class Method(RunSettings):
 
     @property
     def own_dimensions(self) -> int:
-        """The dimensions that the method itself trains."""
-        return self.dimensions or DIMENSIONS
-
-    def default_dimensions(self, words: int, items: bool) -> int:
-        """What the method trains for so many words, or `items` of a catalogue, if `dimensions` is left open."""
-        return DIMENSIONS
-
-    def final_dimensions(self, taught: bool) -> int:
-        """The dimensions of the model. A teacher brings enough to fill more of them."""
-        return self.dimensions or (TAUGHT_DIMENSIONS if taught else DIMENSIONS)
+        """`dimensions`, which are always chosen before a method sees its settings."""
+        assert self.dimensions is not None
+        return self.dimensions
 
     def final_pooling(self, taught: bool) -> Pooling:
         """How the model pools. A teacher's vectors are fitted for idf."""
@@ -202,11 +193,6 @@ class LSA(Method):
                 raise InvalidInput(f"{flag(name)} applies only with --context {context}.")
         if self.shift and self.weighting not in (None, "ppmi"):
             raise InvalidInput("--shift applies only with --weighting ppmi.")
-
-    def default_dimensions(self, words: int, items: bool) -> int:
-        """LSA learns only by leaving dimensions out. Below 100 they are a power of two, so that they seldom change."""
-        most = max(words // (16 if items and self.context == "document" else 4), 2)
-        return DIMENSIONS if most >= DIMENSIONS else 1 << most.bit_length() - 1
 
 
 METHODS: dict[str, type[Method]] = {method.name: method for method in (Word2Vec, GloVe, LSA)}

@@ -7,25 +7,26 @@ from collections.abc import Iterable, Iterator
 from firth.errors import BadFile, InvalidInput
 
 
-def check_encoding(encoding: str) -> str:
+def check_encoding(encoding: str, flag: str = "--encoding") -> str:
     """The encoding's usual name."""
     try:
         "".encode(encoding)
     except LookupError:
-        raise InvalidInput(f"--encoding {encoding!r} is not a known text encoding.") from None
+        raise InvalidInput(f"{flag} {encoding!r} is not a known text encoding.") from None
     return codecs.lookup(encoding).name.removesuffix("-sig")
 
 
 class Undecodable(BadFile):
     """Bytes that are not text in the encoding that was named."""
 
-    def __init__(self, label: str, line: int, encoding: str) -> None:
-        super().__init__(label, line, encoding)
+    def __init__(self, label: str, line: int, encoding: str, flag: str = "--encoding") -> None:
+        super().__init__(label, line, encoding, flag)
+        self.label = label
         self.line = line
 
     def __str__(self) -> str:
-        label, line, encoding = self.args
-        return f"{label}, line {line:,}: not valid {encoding.upper()}. Name the file's encoding with --encoding."
+        label, line, encoding, flag = self.args
+        return f"{label}, line {line:,}: not valid {encoding.upper()}. Name the file's encoding with {flag}."
 
 
 def decode(chunks: Iterable[bytes], label: str, encoding: str, errors: str = "strict") -> Iterator[str]:

@@ -10,7 +10,7 @@ from statistics import mean
 
 from firth import checks
 from firth.errors import BadFile, InvalidInput
-from firth.io.decoding import check_encoding
+from firth.io.decoding import Undecodable, check_encoding
 from firth.io.locations import Location
 from firth.tables import Batch, Row, as_number, decimal_mark
 from firth.tables.header import is_filled
@@ -30,20 +30,29 @@ class Form:
     encoding: str = "utf-8"
     columns: Sequence[str] = ()
     """By name or number. Without them, each file must show which it means."""
+    flags: str = "--"
+    """How the two are named in messages. Beside a corpus, which has its own, they start with --evaluate-."""
 
     @classmethod
-    def of(cls, encoding: str, columns: str | Sequence[str | int] | None) -> "Form":
+    def of(cls, encoding: str, columns: str | Sequence[str | int] | None, flags: str = "--") -> "Form":
         """The form, once it is checked. `columns` may be one text, as on the command line."""
         if isinstance(columns, str):
             columns = next(csv.reader([" ".join(columns.splitlines())], skipinitialspace=True))
-        names = [] if columns is None else checks.many("--columns", columns)
-        return cls(check_encoding(encoding), [str(name).strip() for name in names])
+        names = [] if columns is None else checks.many(f"{flags}columns", columns)
+        return cls(check_encoding(encoding, f"{flags}encoding"), [str(name).strip() for name in names], flags)
+
+    def read(self, path: Location, names: Sequence[str], least: int) -> Sheet:
+        """A file whose rows should have `least` cells. A row with the `names` is its header."""
+        try:
+            return Sheet.read(path, self.encoding, names, least, f"{self.flags}columns")
+        except Undecodable as error:
+            raise Undecodable(error.label, error.line, self.encoding, f"{self.flags}encoding") from None
 
     def sheet(self, path: Location, width: int, things: str, usual_names: Sequence[str] = ()) -> Sheet:
         """A file that must hold some things, each of `width` cells."""
         if self.columns and len(self.columns) != width:
-            raise InvalidInput(f"--columns names {len(self.columns)} columns, but {things} have {width}.")
-        sheet = Sheet.read(path, self.encoding, self.columns or usual_names, width)
+            raise InvalidInput(f"{self.flags}columns names {len(self.columns)} columns, but {things} have {width}.")
+        sheet = self.read(path, self.columns or usual_names, width)
         if not sheet.rows:
             raise BadFile(f"{sheet.table.label} holds no {things}.")
         return sheet
@@ -52,7 +61,7 @@ class Form:
         """The columns that were named, or else those that a function finds."""
         places = sheet.table.find(self.columns) if self.columns else otherwise(sheet)
         if len(set(places)) < len(places):
-            raise InvalidInput(f"--columns {','.join(self.columns)} names a column twice.")
+            raise InvalidInput(f"{self.flags}columns {','.join(self.columns)} names a column twice.")
         return places
 
 
@@ -105,10 +114,10 @@ def likely_task(path: Location, form: Form) -> str:
     """The task that a file's rows fit: analogy, similarity or related."""
     if form.columns:
         return _TASKS_BY_WIDTH.get(len(form.columns), "similarity")
-    pairs = Sheet.read(path, form.encoding, columns.RELATED, least=2)
+    pairs = form.read(path, columns.RELATED, least=2)
     if pairs.named("expected") or (len(pairs.columns) == 2 and pairs.table.separator != ","):
         return "related"
-    sheet = Sheet.read(path, form.encoding, (), least=3)
+    sheet = form.read(path, (), least=3)
     if sheet.sections or any(set(places) <= set(sheet.textual) for places in sheet.numbered(4)):
         return "analogy"
     places = [at for at in sheet.columns if at > 0 or not sheet.is_index(at)]

@@ -31,18 +31,20 @@ class Sheet:
     rows: list[Row]
     sections: list[tuple[int, str]]
     """The line and the name of each `: section`."""
+    flag: str
+    """The option that picks its columns."""
 
     @classmethod
-    def read(cls, path: Location, encoding: str, names: Sequence[str], least: int) -> "Sheet":
+    def read(cls, path: Location, encoding: str, names: Sequence[str], least: int, flag: str) -> "Sheet":
         """A file whose rows should have `least` cells. A row with the `names` is its header."""
         table = open_table(path, names, encoding=encoding, least=least, spaces=True)
         rows = [_as_text(row) for row in table.rows()]
         rows = [row for row in rows if row.cells and not _COMMENT.match(row.cells[0])]
         if not table.has_header and _shows_header(rows) and names != rows[0].cells:
-            return cls.read(path, encoding, rows[0].cells, least)
+            return cls.read(path, encoding, rows[0].cells, least, flag)
         marks = [row for row in [*table.titles, *rows] if row.cells[0].startswith(":") and is_remark(row.cells)]
         sections = [(row.line, " ".join(row.cells).removeprefix(":").strip()) for row in marks]
-        return cls(table, [row for row in rows if not is_remark(row.cells)], sections)
+        return cls(table, [row for row in rows if not is_remark(row.cells)], sections, flag)
 
     @cached_property
     def columns(self) -> dict[int, list[str]]:
@@ -93,7 +95,7 @@ class Sheet:
     def unclear(self, wanted: str, example: Sequence[int]) -> BadFile:
         """The error for columns that cannot be told apart."""
         names = ",".join(self.table.name(at) for at in example)
-        return self.table.unclear(f"does not show which columns hold {wanted}. Say so, as in --columns {names!r}")
+        return self.table.unclear(f"does not show which columns hold {wanted}. Say so, as in {self.flag} {names!r}")
 
 
 def _shows_header(rows: list[Row]) -> bool:

@@ -1,21 +1,43 @@
 """The settings that follow the size of the corpus when they are left open."""
 
+from typing import NamedTuple
+
 from firth.arrays import Ints
 from firth.text.tokenizer import Tokenizer
-from trainer.settings import Method
+from trainer.settings import LSA, Method
 
+DIMENSIONS = 100
+TAUGHT_DIMENSIONS = 256
 MOST_EPOCHS = 50
 BASKET_ITEMS = 20_000_000
 
 
-def choose_dimensions(settings: Method, words: int, tokenizer: Tokenizer, live: int | None) -> int:
-    """By default the method's own for so many words.
+class Dimensions(NamedTuple):
+    """Those that the method trains, and those of the model. A teacher brings enough to fill more of them."""
+
+    own: int
+    final: int
+
+
+def choose_dimensions(settings: Method, words: int, tokenizer: Tokenizer, live: int | None, taught: bool) -> Dimensions:
+    """Those that were asked for, or else the usual ones for so many words.
 
     A version with other dimensions is held back, so the `live` ones stay while they suit half or twice as many.
     """
-    items = not tokenizer.forgives
-    least, usual, most = (settings.default_dimensions(count, items) for count in (words // 2, words, 2 * words))
-    return settings.dimensions or (live if live and least <= live <= most else usual)
+    if settings.dimensions:
+        return Dimensions(settings.dimensions, settings.dimensions)
+    least, usual, most = (_usual_dimensions(settings, count, tokenizer) for count in (words // 2, words, 2 * words))
+    own = live if live and least <= live <= most else usual
+    return Dimensions(own, TAUGHT_DIMENSIONS if taught else own)
+
+
+def _usual_dimensions(settings: Method, words: int, tokenizer: Tokenizer) -> int:
+    """LSA learns only by leaving dimensions out. Below 100 they are a power of two, so that they seldom change."""
+    if not isinstance(settings, LSA):
+        return DIMENSIONS
+    counts_baskets = not tokenizer.forgives and settings.context == "document"
+    most = max(words // (16 if counts_baskets else 4), 2)
+    return DIMENSIONS if most >= DIMENSIONS else 1 << most.bit_length() - 1
 
 
 def choose_sample(given: float | None, counts: Ints) -> float:

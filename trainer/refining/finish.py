@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from functools import partial
 
 from firth.arrays import Floats
-from firth.manifest import Manifest
+from firth.manifest import Manifest, is_heeded
 from firth.model import Model
 from firth.prediction import TrainingState
 from firth.search.table import Table
@@ -27,8 +27,8 @@ def finished_model(
 
     teacher = None
     if lesson:
-        vectors, teacher = lesson.teach(vectors, settings.final_dimensions(taught=True))
-    pooling = settings.final_pooling(taught=bool(teacher and teacher["trust"]))
+        vectors, teacher = lesson.teach(vectors)
+    pooling = settings.final_pooling(taught=is_heeded(teacher))
 
     used = replace(settings, threads=work.threads, dimensions=vectors.shape[1], pooling=pooling)
     return Model.of_table(

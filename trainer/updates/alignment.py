@@ -8,6 +8,7 @@ import numpy as np
 
 from firth.arrays import Floats, unit
 from firth.errors import InvalidInput
+from firth.manifest import is_heeded
 from firth.model import Model
 from firth.prediction import TrainingState
 
@@ -57,7 +58,7 @@ def _anchor_rows(model: Model, target: Model) -> tuple[list[int], list[int]]:
 
 def _rotated(model: Model, rotation: Floats) -> Model:
     state = model.training_state
-    if state and not model.manifest.teacher:  # a taught model's state is in the method's own space
+    if state and not is_heeded(model.manifest.teacher):  # a taught model's state is in the method's own space
         state = partial(_rotated_state, state, rotation)
     with np.errstate(over="ignore"):  # `Model` names a vector that does not fit
         vectors = (model.vectors @ rotation).astype(model.vectors.dtype, copy=False)

@@ -9,7 +9,7 @@ import numpy as np
 
 from firth.arrays import Floats, Mask, unit
 from firth.errors import InvalidInput, listed
-from firth.manifest import Manifest, Record
+from firth.manifest import Manifest, Record, is_heeded
 from firth.model import Model
 from firth.prediction import TrainingState
 from firth.text.pooling import carried_over, importance
@@ -101,7 +101,7 @@ def _way_to_resume(model: Model) -> Resume | None:
     Training would undo what a teacher has taught, so a taught model only gains words.
     """
     method = METHODS.get(model.manifest.method)
-    if method is None or model.training_state is None or model.manifest.teacher:
+    if method is None or model.training_state is None or is_heeded(model.manifest.teacher):
         return None
     return implementation_of(method).resume
 

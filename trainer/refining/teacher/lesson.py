@@ -41,12 +41,20 @@ class Lesson:
     """A teacher's part in one training run. Making one has the teacher read every word."""
 
     def __init__(
-        self, teacher: Teacher, tokens: int, corpus: EncodedCorpus, passages: Passages, seed: int, work: Workspace
+        self,
+        teacher: Teacher,
+        tokens: int,
+        corpus: EncodedCorpus,
+        passages: Passages,
+        dimensions: int,
+        seed: int,
+        work: Workspace,
     ) -> None:
         self._teacher = teacher
         self._tokens = tokens if teacher.reads_passages else 0
         self._corpus = corpus
         self._passages = passages
+        self._dimensions = dimensions
         self._seed = seed
         self._work = work
         self._spellings = [word.replace("_", " ") for word in corpus.words] if corpus.phrases else corpus.words
@@ -57,15 +65,15 @@ class Lesson:
         self._known = known & (lengths(vectors) > 1e-4)  # one vector for every word tells nothing
         self._words = stretched(directions(vectors) * self._known[:, None])
 
-    def teach(self, own: Floats, dimensions: int) -> Taught:
-        """Join the teacher's knowledge to the vectors that a method has trained."""
+    def teach(self, own: Floats) -> Taught:
+        """Join the teacher's knowledge to the vectors that a method has trained. If it is set aside, they stay."""
         corpus = self._corpus
         idf = self._passages.idf
         sample = Sample.draw(corpus, self._passages.shards, self._tokens, self._seed)
         trusted = self._trust(own, sample)
         record = {"name": self._teacher.name, **self._teacher.details, "trust": round(trusted, 2)}
         if not trusted:
-            return Taught(spread(own, dimensions, self._seed), record | {"tokens": 0, "overruled": len(own)})
+            return Taught(own, record | {"tokens": 0, "overruled": len(own)})
 
         own = directions(own)
         shown = pooling(sample.shown, idf)
@@ -73,12 +81,14 @@ class Lesson:
         taught = self._fitted(sample, shown, mass)
         overruled = _correct(taught, second_opinion(self._words, own, corpus.counts, self._known))
         topics = self._topics(pooling(sample.counts, idf))
-        vectors = _joined(_Parts(taught, own, topics), mass, trusted, _own_weight(corpus), dimensions)
+        vectors = _joined(_Parts(taught, own, topics), mass, trusted, _own_weight(corpus), self._dimensions)
 
         tokens = int(sample.counts[sample.to_read].sum())
         message = "Taught by %s, which read %s tokens. The corpus overruled it on %s words."
         log.info(message, self._teacher.name, f"{tokens:,}", f"{overruled:,}")
-        return Taught(spread(vectors, dimensions, self._seed), record | {"tokens": tokens, "overruled": overruled})
+        return Taught(
+            spread(vectors, self._dimensions, self._seed), record | {"tokens": tokens, "overruled": overruled}
+        )
 
     def _trust(self, own: Floats, sample: Sample) -> float:
         """The teacher's weight, from 0 to 1. Any doubt of it is said aloud."""

@@ -70,6 +70,18 @@ def test_a_teacher_of_another_language_is_set_aside_aloud(ids, caplog):
     np.testing.assert_allclose(*(each.embed(texts[:9]) @ each.embed(texts[:9]).T for each in (model, plain)), atol=1e-5)
 
 
+def test_a_model_whose_teacher_was_set_aside_goes_on_training():
+    method = trainer.Word2Vec(epochs=1, min_count=2, threads=1)
+    other = train(teachers.lines(300, seed=1), method)
+    children = []
+    for one in (None, lambda texts: np.zeros((len(texts), 8))):
+        parent = trainer.align(train(teachers.lines(300), method, teacher=one), other)
+        children.append(trainer.update(parent, trainer.Corpus.from_texts(teachers.lines(50)), epochs=1, threads=1))
+    plain, set_aside = children
+    assert set_aside.manifest.update["continued"]
+    np.testing.assert_array_equal(set_aside.vectors, plain.vectors)
+
+
 def test_a_corpus_that_knows_nothing_cannot_overrule_its_teacher(caplog):
     shuffled = np.random.default_rng(0).choice(WORDS, (2000, 12))
     assert synonym_share(train([" ".join(line) for line in shuffled], teacher=teacher)) > 0.95
