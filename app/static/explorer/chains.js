@@ -4,6 +4,7 @@
 
 const SEPARATORS = ["\\t", "[-=]+>|[→⇒]", "\\s[-–—]+\\s", ";", "\\|", "=", ":+", ",\\s", ",", "[-–—]"];
 const BETWEEN_CHAINS = /;|::/;
+const IN_LISTS = ["[;|\\t]", ",\\s", ",", "\\s"];
 const QUOTED = '["“]((?:[^"”]|"")*)["”] *';
 
 function split(line, separator) {
@@ -39,5 +40,8 @@ export function likeliest(lines, unknown) {
   const better = (best, next) => (share(next.flat()) > share(best.flat()) ? next : best);
   return lines.flatMap((ways) => ways.reduce(better));
 }
+
+/** The ways to read a list of names: first as one name, and then split at each mark that lists use. */
+export const readList = (line) => [[[line]], ...IN_LISTS.map((separator) => [split(line, separator)])];
 
 export const written = (chains) => chains.map((chain) => chain.join(" → ")).join("\n");

@@ -34,3 +34,6 @@ def test_a_basket_grows_and_shrinks(page, showroom):
     expect_prediction(first, second, best)
     page.get_by_role("link", name=f"{first} ×").click()
     expect_prediction(second, best)
+    enter(f"{first}, {second},{best} , zzz", "Show")
+    expect_prediction(first, second, best)
+    expect(page.locator(".warning")).to_contain_text("zzz")

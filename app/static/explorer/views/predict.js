@@ -1,5 +1,6 @@
 import { html } from "../../common/dom.js";
-import { get, knowsAll, post, send, versionOf } from "../api.js";
+import { get, knowsAll, post, send, unknownAmong, versionOf } from "../api.js";
+import { likeliest, readList } from "../chains.js";
 import { wordBox } from "../completion.js";
 import { exampleWord } from "../examples.js";
 import { titleOf } from "../fields.js";
@@ -19,11 +20,20 @@ export const title = ({ words }) => heading(listed(words));
 
 export const fits = ({ words, model }) => knowsAll(listed(words), model);
 
-export const complete = async ({ words, model }, signal) => ({ words: words || (await exampleWord(model, signal)) });
+export async function complete({ words, model }, signal) {
+  return { words: words ? joined(await separated(listed(words), model, signal)) : await exampleWord(model, signal) };
+}
+
+/** An entry may be a list, or one name that holds commas or spaces. The model decides. */
+async function separated(entries, model, signal) {
+  const ways = entries.map(readList);
+  if (ways.flat(2).every((reading) => reading.length === 1 && entries.includes(reading[0]))) return entries;
+  return likeliest(ways, await unknownAmong(ways.flat(3), model, signal)).flat();
+}
 
 export function controls() {
   const add = html("button", { class: "secondary", value: "add" }, "Add");
-  const controls = form("predict", "Show", wordBox("item", "Word or item", { submits: false }), ({ item }, button) => ({
+  const controls = form("predict", "Show", wordBox("item", "Words or items", { submits: false }), ({ item }, button) => ({
     words: joined(button === add ? [...listed(current().params.words), item] : [item]),
   }));
   controls.append(add);
