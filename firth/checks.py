@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Callable, Collection, Iterable
 from functools import wraps
 from numbers import Integral
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeGuard, TypeVar
 
 from firth.errors import InvalidInput
 
@@ -59,13 +59,24 @@ def many(name: str, values: Iterable[T]) -> Iterable[T]:
         raise refusal(name, "a list", values) from None
 
 
-def strings(name: str, values: Iterable[str]) -> list[str]:
-    """A new list of the strings."""
-    found = values.copy() if type(values) is list else list(many(name, values))
-    for value in found:
-        if not isinstance(value, str):
-            raise refusal(f"Each of {name}", "a string", value)
-    return found
+def is_word(value: object) -> TypeGuard[Any]:
+    """Whether a value can name a word or a document: a string, or an integer that is short enough to print."""
+    if isinstance(value, str):
+        return True
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value).bit_length() < 4096
+
+
+def word(name: str, value: object) -> str:
+    """A string, or the digits of an id that is given as an integer."""
+    if not is_word(value):
+        raise refusal(name, "a string or an integer", value)
+    return str(value)
+
+
+def strings(name: str, values: Iterable[str | int]) -> list[str]:
+    """A new list of the strings. As in JSON, an integer stands for its digits."""
+    found = values if type(values) is list else many(name, values)
+    return [value if isinstance(value, str) else word(f"Each of {name}", value) for value in found]
 
 
 def word_rows(name: str, rows: Iterable[Iterable[str]], width: int) -> list[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -89,7 +88,7 @@ class Collection:
         return len(self.ids)
 
     def __contains__(self, id: object) -> bool:
-        return _is_id(id) and str(id) in self.ids
+        return checks.is_word(id) and str(id) in self.ids
 
     def __repr__(self) -> str:
         return f"<Collection {self.manifest.label if self.name else 'unpublished'}: {len(self):,} documents>"
@@ -142,7 +141,7 @@ class Collection:
         return self.table.mask(options.where) if options.where else None
 
     def _rows_of(self, id: object) -> range:
-        if not _is_id(id):
+        if not checks.is_word(id):
             raise checks.refusal("like", "a document's id", id)
         rows = self.table.keys.rows_of(str(id))
         if rows is None:
@@ -179,7 +178,3 @@ class Collection:
 
 Artifact = Model | Collection
 """What a store keeps versions of."""
-
-
-def _is_id(value: object) -> bool:
-    return isinstance(value, str | Integral) and not isinstance(value, bool)

@@ -121,7 +121,7 @@ class Model:
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and self._lookup.find(word) is not None
+        return checks.is_word(word) and self._lookup.find(word) is not None
 
     def __repr__(self) -> str:
         name = self.manifest.label if self.name else "unpublished"
@@ -323,7 +323,7 @@ class Model:
     # Predictions
 
     @explained
-    def predict(self, words: Sequence[str], k: int = 10, **options: Any) -> Neighbors:
+    def predict(self, words: Sequence[str | int], k: int = 10, **options: Any) -> Neighbors:
         """The k other words that are likeliest to come with these, in a text or a basket. It takes a word2vec model.
 
         Unknown words are left out, unless they all are. `resolve(words).unknown` lists them.

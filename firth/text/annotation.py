@@ -1,7 +1,6 @@
 """Match records, each an id with its fields, to a model's words."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import numpy as np
 
@@ -27,7 +26,7 @@ def matched(
 
 def _checked(ids: Iterable[str | int], fields: Fields) -> list[str]:
     """The id of each record, the waiting ones included."""
-    exact = checks.strings("ids", map(_integer_as_text, checks.many("ids", ids)))
+    exact = checks.strings("ids", ids)
     if len(exact) != len(fields):
         raise InvalidInput(f"{len(exact):,} ids need as many rows of fields, not {len(fields):,}.")
     exact += fields.waiting
@@ -36,7 +35,3 @@ def _checked(ids: Iterable[str | int], fields: Fields) -> list[str]:
         repeated = next(each for at, each in enumerate(exact) if last[each] != at)
         raise InvalidInput(f"The id {repeated[:60]!r} is given more than once.")
     return exact
-
-
-def _integer_as_text(given: Any) -> Any:
-    return str(given) if isinstance(given, int | np.integer) and not isinstance(given, bool) else given

@@ -55,7 +55,7 @@ class Lookup:
     def find(self, word: str) -> int | None:
         """The row of a word, as given or else in another case, Unicode form or spacing."""
         if not isinstance(word, str):
-            raise checks.refusal("A word", "a string", word)
+            word = checks.word("A word", word)
         return self._remembered(word) if len(word) <= LONGEST_REMEMBERED else self._search(word)
 
     def resolve(self, words: Sequence[str], guess: bool) -> Resolution:
@@ -126,7 +126,7 @@ class Lookup:
 
     def unknown(self, words: Sequence[str]) -> UnknownWord:
         """The error for words that are not there."""
-        return UnknownWord(words, self._label, self.suggest)
+        return UnknownWord(list(map(str, words)), self._label, self.suggest)
 
     @cached_property
     def _completer(self) -> Completer:
@@ -143,7 +143,7 @@ class Lookup:
 
     def _guess(self, word: str) -> Floats | None:
         """A weighted mean of the directions of the nearest spellings, at their mean length."""
-        alike = self._speller.resembling(word)
+        alike = self._speller.resembling(str(word))
         if alike is None:
             return None
         rows, weights = alike
