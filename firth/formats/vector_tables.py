@@ -42,9 +42,9 @@ def blocks(file: File, intake: Intake, encoding: str, errors: str) -> Iterator[B
 
 
 def _keeping_words(table: TableFile, *, is_export: bool) -> TableFile:
-    """Padding is part of a word in Firth's own export, and a no-break space is so anywhere."""
+    """Padding is part of a word in Firth's own export and in a typed table, and a no-break space is so anywhere."""
     if not isinstance(table, Delimited):
-        return table
+        return replace(table, trims=False)
     return replace(table, dialect=replace(table.dialect, padding="" if is_export else " \t"))
 
 

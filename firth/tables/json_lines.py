@@ -14,7 +14,7 @@ from firth.io.decoding import decode
 from firth.io.files import File
 from firth.tables.delimited import Lines, read_lines
 from firth.tables.table import LONGEST_RECORD, Batch, TableFile, places_of
-from firth.tables.values import may_be_rounded
+from firth.tables.values import may_be_rounded, trimmed
 
 MOST_COLUMNS = 1000
 _START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*("[^"\n]*"|\d+)\s*(,|\]\s*\n\s*\[)')
@@ -81,7 +81,8 @@ class JsonLines(TableFile):
                 raise self.fail(line, f"expected {'a JSON object' if self.has_header else 'a list'}, as in the first")
         if not self.has_header:
             return Batch(self, lines, [records for _ in places])
-        return Batch(self, lines, [_column(records, self.columns[at]) for at in places])
+        columns = [_column(records, self.columns[at]) for at in places]
+        return Batch(self, lines, list(map(trimmed, columns)) if self.trims else columns)
 
     def _records(self, piece: Lines, loads: Loads) -> tuple[Sequence[int], list[Any]]:
         first, lines = piece

@@ -97,7 +97,7 @@ def find_layout(rows: Sequence[Row], hints: Hints) -> Layout:
     for at in dict.fromkeys([first, 0]):
         if not body[at].fault and is_header(body[at].cells, [row.cells for row in body[at + 1 :]]):
             return _under_header(rows, body[at])
-    start = max((at for at in range(1, first + 1) if _is_set_apart(body, at)), default=0)
+    start = max((at for at in range(1, first + 1) if _is_set_apart(body, at, hints)), default=0)
     width = max(len(row.cells) for row in body) if hints.ragged else usual_width(body[start:])
     above = [row for row in rows if row.line < body[start].line]
     return Layout(numbered_columns(width), None, body[start].line, above)
@@ -149,8 +149,15 @@ def _is_title(row: Row, usual: int, rest: Sequence[Row]) -> bool:
     return is_sparse and not any(first in other.cells for other in rest if first)
 
 
-def _is_set_apart(rows: Sequence[Row], at: int) -> bool:
+def _is_set_apart(rows: Sequence[Row], at: int, hints: Hints) -> bool:
     """Whether the titles above a row are surely that, though no header follows them."""
     above = rows[at - 1]
     has_columns = any(_filled(row) > 1 for row in rows[at:])
-    return has_columns and (rows[at].line > above.line + 1 or above.cells[0].endswith(":"))
+    stands_apart = rows[at].line > above.line + 1 or above.cells[0].endswith(":")
+    return has_columns and (stands_apart or (hints.ragged and _is_no_item(above, rows[at:])))
+
+
+def _is_no_item(row: Row, baskets: Sequence[Row]) -> bool:
+    """Whether a lone cell differs from the items below it, as a header does from its column."""
+    items = [[cell] for basket in baskets for cell in basket.cells if cell]
+    return is_header([cell for cell in row.cells if cell], items)

@@ -46,7 +46,7 @@ class Parquet(TableFile):
         with _reader(self.file) as reader:
             for rows in reader.iter_batches(BATCH_ROWS, columns=stored):
                 columns = {name: [value] * len(rows) for name, value in self.partitions.items()}
-                columns |= {name: _values(rows[name]) for name in stored}
+                columns |= {name: _values(rows[name], self.trims) for name in stored}
                 yield Batch(self, range(first, first + len(rows)), [columns[name] for name in names])
                 first += len(rows)
 
@@ -63,7 +63,7 @@ def _reader(file: File) -> Iterator[Any]:
             raise BadFile(f"{file.label} is not a whole Parquet file ({error}).") from None
 
 
-def _values(array: Any) -> list[Any]:
+def _values(array: Any, trims: bool) -> list[Any]:
     arrow = import_extra("pyarrow", "parquet")
     if arrow.types.is_dictionary(array.type):
         array = array.dictionary_decode()
@@ -72,4 +72,7 @@ def _values(array: Any) -> list[Any]:
     if str(array.type).rstrip(">").endswith("binary"):  # older writers do not mark their strings
         with suppress(arrow.ArrowException):
             array = array.cast(arrow.list_(arrow.string()) if arrow.types.is_nested(array.type) else arrow.string())
+    if trims and str(array.type).removeprefix("large_") in ("string", "string_view"):
+        compute = import_extra("pyarrow.compute", "parquet")
+        array = compute.utf8_trim_whitespace(array.cast(arrow.large_string()))
     return array.to_pylist()

@@ -54,6 +54,8 @@ class TableFile(ABC):
     columns: list[str]
     """The names, of which some may be empty; or "1", "2" and so on."""
     has_header: bool
+    trims: bool = True
+    """Whether the strings of a typed table lose their padding, as a text table's cells do."""
 
     @property
     def label(self) -> str:

@@ -39,6 +39,11 @@ def is_missing(value: Any) -> bool:
     return value is None or value == "" or value != value
 
 
+def trimmed(values: list[Any]) -> list[Any]:
+    """The values, with no padding round those that are strings."""
+    return [value.strip() if type(value) is str else value for value in values]
+
+
 def as_number(value: Any, mark: str = ".") -> int | float | None:
     """The number that a cell holds or spells with this decimal mark, if any. Whole numbers are exact."""
     if not isinstance(value, str):

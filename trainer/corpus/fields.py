@@ -16,6 +16,7 @@ from firth.tables.separators import Split, best_splits, is_punctuation
 from firth.tables.values import is_number
 from trainer.corpus import markup
 from trainer.corpus.records import Records
+from trainer.corpus.strays import stray_column
 from trainer.settings import Reading
 
 log = logging.getLogger("firth")
@@ -137,13 +138,21 @@ def _is_one_hot(table: TableFile, rows: list[list[Any]]) -> bool:
 
 
 def _item_columns(table: TableFile, rows: list[list[Any]]) -> list[int]:
+    numbered = max(numbered_sets(table.columns), key=len, default=[]) if table.has_header else []
+    if numbered:
+        return numbered
     places = [at for at in range(len(table.columns)) if not table.is_index(at)]
-    if not table.has_header:
-        return places[1:] if _are_numbered(rows) else places
-    numbered = max(numbered_sets(table.columns), key=len, default=[])
-    if not numbered:
+    if not table.has_header and _are_numbered(rows):
+        places = places[1:]
+    stray = stray_column(table, places)
+    if stray is not None:
+        raise table.unclear(
+            f"does not seem to hold items in column {table.name(stray)}. Delete it, or number the columns of items in "
+            "a header such as order,item1,item2,remarks. If a row is one item, use --group-by instead"
+        )
+    if table.has_header:
         log.warning("%s: each row's cells are its items. If a row is one item, use --group-by instead.", table.label)
-    return numbered or places
+    return places
 
 
 def _are_numbered(rows: list[list[Any]]) -> bool:

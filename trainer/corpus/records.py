@@ -10,7 +10,7 @@ from typing import Any
 
 from firth.errors import BadFile, InvalidInput
 from firth.tables import Batch, TableFile, as_id, is_missing
-from firth.tables.values import GAPS, plain_ids
+from firth.tables.values import GAPS, plain_ids, trimmed
 from firth.text.tokenizer import BREAK
 from trainer.corpus.extraction import without_html
 from trainer.corpus.prose import as_lines
@@ -79,6 +79,8 @@ class Records:
             batch = replace(batch, columns=[_without_gaps(batch.columns[column])])
             column = 0
         values = batch.with_lists(column)
+        if exact and list in map(type, values):
+            values = [trimmed(cell) if type(cell) is list else cell for cell in values]
         if self.separator:
             return Batch(self.table, batch.lines, [values]).converted(0, lambda cell: split_items(cell, self.separator))
         return values

@@ -62,7 +62,7 @@ def test_one_key_in_files_of_every_kind():
         read("in/e.txt", group_by="order", field="product")
 
 
-strings = st.text("ab é\r\x00", min_size=1, max_size=3)
+strings = st.text("ab é\r\x00", min_size=1, max_size=3).map(str.strip).filter(bool)
 
 
 @given(st.lists(st.tuples(strings, strings, st.integers(0, 3)), min_size=1, max_size=40), st.booleans())

@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 
 import trainer
-from firth import FirthError
+from firth import FirthError, read_vectors
 from tests.support import read, write
 from trainer import Corpus
 
@@ -59,6 +59,10 @@ def test_a_basket_a_row_needs_its_option(name, separator, baskets):
         ("b.csv", rows(BASKETS, separator=", "), []),
         ("b.csv", rows(BASKETS).replace(" ", "\xa0", 3), []),
         ("b.csv", "My shop,,\n,,\n" + rows(BASKETS), []),
+        ("b.csv", "Groceries,,,\n" + rows(BASKETS), []),
+        ("b.csv", "Sales in May\nMy shop\n" + rows(BASKETS), []),
+        ("b.csv", "item1,item2,item3,item4,notes\n" + rows([[*b, "", "", ""][:4] for b in BASKETS], "{},paid"), []),
+        ("b.jsonl", "\n".join(json.dumps([f"{item:12}" for item in basket]) for basket in BASKETS), []),
         ("b.tsv", rows(BASKETS, separator="\t"), []),
         ("b.csv", rows([[*basket, "NA", "NA", "NA"][:4] for basket in BASKETS]), []),
         ("b.csv", "Order,Item 1,Item 2,Item 3,Item 4\n" + rows(BASKETS, "{n},{}"), []),
@@ -119,12 +123,41 @@ def test_baskets_of_ids():
         ("tea,jam,bun\nyes,yes,no\nno,yes,no\n", "a column for each item"),
         ("tea,jam,bun\nx,x,\n,x,x\n", "a column for each item"),
         ("1,1,0\n0,0,1\n", "a column for each item"),
+        ("tea,jam,Remarks\njam,bun,paid\nbun,tea,\n", "items in column 3"),
+        ("tea,jam,paid\njam,,paid\nbun,tea,late\n", "items in column 3"),
+        ("tea,left at the door,jam\njam,paid in cash,bun\nbun,call me back,tea\n", "items in column 2"),
+        ("2024-01-05,tea,jam\n2024-01-05,jam,bun\n2024-01-06,bun,tea\n", "items in column 1"),
         ("id,items\n1,[1 2]\n2,[3]\n", "--field: id, items"),
     ],
 )
 def test_rows_that_are_not_baskets(content, message):
     with pytest.raises(FirthError, match=message):
         read_file("b.csv", content, baskets=True)
+
+
+def test_a_rare_item_alone_in_the_first_basket_is_no_title():
+    baskets = [["A-1"], ["A-2", "B-7"], ["C-4", "A-9", "D-3"], ["E-5", "A-2"]]
+    assert read_file("b.csv", rows(baskets), baskets=True) == baskets
+    assert read_file("b.csv", "Orders,,\n" + rows(baskets), baskets=True) == baskets
+
+
+@pytest.mark.parametrize("name", ["o.csv", "o.jsonl", "o.parquet"])
+def test_padding_is_dropped_in_every_format(name):
+    table = {
+        "order": ["7 ", "8", " 7"],
+        "item": ["tea  ", "tea", "jam\xa0"],
+        "day": ["2024-01-02 "] * 2 + [" 2024-01-01"],
+    }
+    records = pyarrow.table(table).to_pylist()
+    pyarrow.parquet.write_table(pyarrow.table(table), "o.parquet")
+    write(Path("o.jsonl"), "\n".join(map(json.dumps, records)))
+    write(Path("o.csv"), rows([table, *(record.values() for record in records)]))
+    assert read(name, group_by="order", field="item", order_by="day") == [["jam", "tea"], ["tea"]]
+
+
+def test_imported_words_keep_their_padding():
+    pyarrow.parquet.write_table(pyarrow.table({"word": ["the", " the"], "vector": [[1.0, 0], [0, 1.0]]}), "v.parquet")
+    assert list(read_vectors("v.parquet")) == ["the", " the"]
 
 
 def test_a_lone_column_keeps_its_first_sentence(caplog):
