@@ -1,7 +1,7 @@
 ARG BASE_IMAGE=python:3.13-slim
 
 FROM ${BASE_IMAGE} AS build
-# For example "[s3]" or "[s3,cluster,parquet]".
+# Any of s3, cluster, parquet, excel, teacher and plot, as in "[s3,teacher]". A server needs at most s3.
 ARG EXTRAS=""
 WORKDIR /source
 COPY . .
@@ -14,10 +14,13 @@ FROM ${BASE_IMAGE}
 RUN useradd --uid 10001 --no-create-home firth && install -d -o firth /data /data/artifacts /data/cache
 COPY --from=build /opt/firth /opt/firth
 # The store is named, so a forgotten volume shows as "not ready" instead of as the starter model.
+# The user has no home, so every cache is under /data/cache: a volume there keeps teachers and compiled kernels.
 ENV PATH=/opt/firth/bin:$PATH \
     FIRTH_HOST=0.0.0.0 \
     FIRTH_STORE=/data/artifacts \
     FIRTH_DOWNLOAD_DIR=/data/cache/downloads \
+    HF_HOME=/data/cache/huggingface \
+    MPLCONFIGDIR=/data/cache/matplotlib \
     NUMBA_CACHE_DIR=/data/cache/numba
 USER 10001
 WORKDIR /data

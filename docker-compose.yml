@@ -1,5 +1,6 @@
 # docker compose up
-# docker compose run --rm trainer train word2vec /corpus --name mine
+# docker compose run --rm trainer train word2vec /corpus --name mine --teacher Xenova/all-MiniLM-L6-v2
+# docker compose run --rm trainer index /corpus --model mine --name documents
 services:
   api:
     build: .
@@ -17,11 +18,16 @@ services:
     restart: unless-stopped
 
   trainer:
-    build: .
-    image: firth
+    build:
+      context: .
+      args: { EXTRAS: "[parquet,excel,teacher,plot]" }
+    image: firth-trainer
     profiles: [train]
+    environment:
+      HF_TOKEN:
+      HF_ENDPOINT:
     volumes:
-      - data:/data
+      - data:/data # the store, and the cache of teachers and compiled kernels
       - type: bind # in the short form, CORPUS=mydata would name a volume
         source: ${CORPUS:-./corpus}
         target: /corpus

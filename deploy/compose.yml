@@ -1,10 +1,12 @@
 # Two replicas that read one S3 store, behind nginx:
 #   FIRTH_STORE=s3://bucket/prefix docker compose -f deploy/compose.yml up
+# The trainer runs any command on that store:
+#   docker compose -f deploy/compose.yml run --rm trainer index s3://bucket/documents --model main --name documents
 x-replica: &replica
   build:
     context: ..
     args: { EXTRAS: "[s3]" }
-  environment:
+  environment: &environment
     FIRTH_STORE: ${FIRTH_STORE:?Name the store, such as s3://bucket/prefix}
     # A name with no value is passed on if it is set, and otherwise stays unset.
     FIRTH_API_KEY:
@@ -31,6 +33,18 @@ x-replica: &replica
 services:
   api-1: *replica
   api-2: *replica
+  trainer:
+    build:
+      context: ..
+      args: { EXTRAS: "[s3,cluster,parquet,excel,teacher,plot]" }
+    profiles: [train]
+    environment:
+      <<: *environment
+      HF_TOKEN:
+      HF_ENDPOINT:
+    volumes: ["training:/data/cache"]
+    cap_drop: [ALL]
+    healthcheck: { disable: true }
   proxy:
     image: nginx:stable-alpine
     ports: ["127.0.0.1:${PORT:-8000}:8080"]
@@ -50,3 +64,4 @@ services:
 
 volumes:
   downloads:
+  training:

@@ -1,4 +1,5 @@
-# Build the image with --build-arg EXTRAS='[s3]', and put the settings in a Secret named "firth":
+# Build the image firth with --build-arg EXTRAS='[s3]', and firth-trainer with '[s3,parquet,excel,teacher]'.
+# Put the settings, and any HF_TOKEN, in a Secret named "firth":
 #   kubectl create secret generic firth --from-literal FIRTH_STORE=s3://bucket/models --from-literal FIRTH_API_KEY=…
 apiVersion: apps/v1
 kind: Deployment
@@ -45,6 +46,13 @@ spec:
   selector: { app: firth }
   ports: [{ port: 80, targetPort: http }]
 ---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: { name: firth-training } # keeps the teacher and the compiled kernels from run to run
+spec:
+  accessModes: [ReadWriteOnce]
+  resources: { requests: { storage: 10Gi } }
+---
 apiVersion: batch/v1
 kind: CronJob
 metadata: { name: firth-retrain }
@@ -57,12 +65,25 @@ spec:
       template:
         spec:
           restartPolicy: Never
-          containers:
+          securityContext: { fsGroup: 10001 } # or the claim would belong to root
+          initContainers:
             - name: train
-              image: firth:0.1.0
-              args: [train, word2vec, "s3://bucket/corpus", --name, main]
+              image: firth-trainer:0.1.0
+              args: [train, word2vec, "s3://bucket/corpus", --name, main, --teacher, Xenova/all-MiniLM-L6-v2]
               envFrom: [{ secretRef: { name: firth } }]
-              resources:
+              env: &env [{ name: FIRTH_DOWNLOAD_MB, value: "8000" }]
+              resources: &resources
                 requests: { cpu: "4", memory: 4Gi, ephemeral-storage: 20Gi }
                 limits: { cpu: "4", memory: 4Gi }
-              securityContext: { runAsNonRoot: true, allowPrivilegeEscalation: false }
+              securityContext: &security { runAsNonRoot: true, allowPrivilegeEscalation: false }
+              volumeMounts: &mounts [{ name: cache, mountPath: /data/cache }]
+          containers:
+            - name: index
+              image: firth-trainer:0.1.0
+              args: [index, "s3://bucket/corpus", --model, main, --name, documents]
+              envFrom: [{ secretRef: { name: firth } }]
+              env: *env
+              resources: *resources
+              securityContext: *security
+              volumeMounts: *mounts
+          volumes: [{ name: cache, persistentVolumeClaim: { claimName: firth-training } }]

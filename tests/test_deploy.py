@@ -1,6 +1,8 @@
 """The shipped proxy configuration, with real nginx and real servers, and the compose files."""
 
+import re
 import subprocess
+import tomllib
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -10,7 +12,7 @@ from types import SimpleNamespace
 import httpx2
 import yaml
 
-from tests.support import BIN, ROOT, kill, load, nginx, process, serving, wait_for, write
+from tests.support import BIN, ROOT, kill, load, nginx, process, run, serving, wait_for, write
 
 QUERY = "/neighbors?word=sweden"
 
@@ -99,3 +101,23 @@ def test_compose_passes_secrets_only_if_they_are_set_and_takes_any_corpus_folder
     assert [replica[name] for name in ("FIRTH_API_KEY", "AWS_SESSION_TOKEN", "AWS_REGION")] == [None] * 3
     corpus = single["trainer"]["volumes"][-1]
     assert (corpus["type"], corpus["source"]) == ("bind", "${CORPUS:-./corpus}")
+
+
+def test_trainers_have_their_extras_and_keep_their_caches():
+    extras = set(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]) - {"dev"}
+    single, with_s3 = (compose_file(name)["trainer"] for name in ("docker-compose.yml", "deploy/compose.yml"))
+    assert set(re.findall(r"\w+", with_s3["build"]["args"]["EXTRAS"])) == extras
+    assert set(re.findall(r"\w+", single["build"]["args"]["EXTRAS"])) == extras - {"s3", "cluster"}
+
+    image = dict(re.findall(r"(\w+)=(/data/\S+)", (ROOT / "Dockerfile").read_text()))
+    assert {str(Path(image[name]).parent) for name in ("HF_HOME", "NUMBA_CACHE_DIR")} == {"/data/cache"}
+    assert (single["volumes"][0], with_s3["volumes"]) == ("data:/data", ["training:/data/cache"])
+
+
+def test_the_kubernetes_job_gives_real_commands_a_lasting_cache():
+    *_, claim, job = yaml.safe_load_all((ROOT / "deploy/kubernetes.yml").read_text())
+    pod = job["spec"]["jobTemplate"]["spec"]["template"]["spec"]
+    assert pod["volumes"] == [{"name": "cache", "persistentVolumeClaim": {"claimName": claim["metadata"]["name"]}}]
+    for step in [*pod["initContainers"], *pod["containers"]]:
+        assert step["volumeMounts"] == [{"name": "cache", "mountPath": "/data/cache"}]
+        assert "not a model name" in run(*step["args"], "--name", "../m", status=1).stderr
