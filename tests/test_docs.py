@@ -21,30 +21,35 @@ def blocks(page, *languages):
     return [(language, code) for language, code in found if language in languages]
 
 
+@pytest.fixture(scope="module")
+def api(tmp_path_factory):
+    """A server as `make serve` starts it, in a folder with no store."""
+    with serving(cwd=tmp_path_factory.mktemp("clone")) as client:
+        yield client
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name)
-def test_examples_run(page):
+def test_examples_run(page, api):
     needs("curl")
     write(Path("corpus.txt"), "\n".join(f"{line} sweden" for line in planted(topics=20, lines=1000)))
     write(Path("new.txt"), "t0w0 t0w1 novel\n" * 5)
     env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "NO_PROXY": "127.0.0.1"}
-    with serving("--store", "unused", "--starter") as api:
-        for language, code in blocks(page, "sh", "python"):
-            # Installing is tested in test_install.py, and the server is already running.
-            code = re.sub(r"^(make|pip|firth serve)\b.*", "", code, flags=re.MULTILINE)
-            code = code.replace("127.0.0.1:8000", f"127.0.0.1:{api.base_url.port}").replace("curl ", "curl --fail ")
-            command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
-            done = subprocess.run(command, env=env, capture_output=True, text=True)
-            assert done.returncode == 0, code + done.stderr
+    for language, code in blocks(page, "sh", "python"):
+        # Installing is tested in test_install.py, and the server is already running.
+        code = re.sub(r"^(make|pip|firth serve)\b.*", "", code, flags=re.MULTILINE)
+        code = code.replace("127.0.0.1:8000", f"127.0.0.1:{api.base_url.port}").replace("curl ", "curl --fail ")
+        command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
+        done = subprocess.run(command, env=env, capture_output=True, text=True)
+        assert done.returncode == 0, code + done.stderr
     if page.name == "recipes.md":
         assert "denmark, sweden" in Path("synonyms.txt").read_text("utf-8").splitlines()
         rows = [line.split("\t") for line in Path("recommendations.tsv").read_text().splitlines()[1:]]
         assert [word.split("-")[0] == other.split("-")[0] for word, other, *_ in rows] == [True] * 400
 
 
-def test_the_readme_shows_real_output():
+def test_the_readme_shows_real_output(api):
     [(_, shown)] = blocks(ROOT / "README.md", "json")
-    with serving() as api:
-        assert api.get("/neighbors?word=sweden&k=3").json() == json.loads(shown)
+    assert api.get("/neighbors?word=sweden&k=3").json() == json.loads(shown)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
