@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -114,21 +115,22 @@ def test_replicas_outlive_one_another_and_the_store():
 
 def test_failures_are_named_without_secrets(bucket, corpus):
     train = ("train", "word2vec", corpus, "--name", "m")
-    with s3_process({"INITIAL_NO_AUTH_ACTION_COUNT": "0"}) as strict:
-        for command, env, message in [
+
+    def check(command, env, message):
+        said = run(*command, env=env, status=1).stderr
+        assert message in said
+        assert os.environ["AWS_SECRET_ACCESS_KEY"] not in said
+
+    with s3_process({"INITIAL_NO_AUTH_ACTION_COUNT": "0"}) as strict, ThreadPoolExecutor(5) as pool:  # most only wait
+        closed = {"AWS_ENDPOINT_URL": "http://127.0.0.1:9"}
+        cases = [
             ((*train, "--store", bucket), strict.env, "Check the credentials"),
-            (
-                ("serve", "--port", 0, "--store", bucket),
-                {"AWS_ENDPOINT_URL": "http://127.0.0.1:9"},
-                "Could not connect",
-            ),
+            (("serve", "--port", 0, "--store", bucket), closed, "Could not connect"),
             ((*train, "--store", "s3://absent/x"), {}, "bucket does not exist"),
             (("models", "--store", "s3://dummy:dummy-secret@bucket"), {}, "AWS_ACCESS_KEY_ID"),
             ((*train, "--scheduler", "tcp://127.0.0.1:9", "--scratch", "."), {}, "Cannot reach a Dask scheduler"),
-        ]:
-            said = run(*command, env=env, status=1).stderr
-            assert message in said
-            assert os.environ["AWS_SECRET_ACCESS_KEY"] not in said
+        ]
+        list(pool.map(lambda case: check(*case), cases))
 
 
 def test_a_missing_extra_is_named(corpus, monkeypatch):
