@@ -12,7 +12,7 @@ import numpy as np
 from firth.arrays import Floats, Ints, spans
 from firth.errors import BadFile
 from firth.lazy import import_extra
-from trainer.refining.teacher.repository import TOKENIZER, Repository
+from trainer.refining.teacher.repository import TOKENIZER, Repository, import_runtime
 
 TOKENS_AT_ONCE = 256
 """Larger batches are no faster on a CPU."""
@@ -38,7 +38,7 @@ class OnnxEncoder:
     """From texts to vectors. A batch holds texts of one length, so no time goes on padding."""
 
     def __init__(self, files: Repository, threads: int) -> None:
-        runtime = import_extra("onnxruntime", "teacher")
+        runtime = import_runtime()
         self._name = files.name
         self._threads = threads
         self._tokenizer = _tokenizer(files)

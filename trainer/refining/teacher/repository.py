@@ -2,9 +2,11 @@
 
 import json
 import logging
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from firth.errors import BadFile, InvalidInput, Unavailable
@@ -59,6 +61,12 @@ class Repository:
             raise BadFile(f"The teacher {self.name} has a damaged {file} ({error}). Fetch it again.") from None
 
 
+def import_runtime() -> ModuleType:
+    """ONNX Runtime, which would otherwise make a lasting device id and report its use to Microsoft."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    return import_extra("onnxruntime", "teacher")
+
+
 def has_encoder(folder: Path) -> bool:
     """Whether a folder looks like an encoder's, even if a file is missing."""
     return bool(_onnx_name(folder)) or (folder / TOKENIZER).exists()
@@ -82,8 +90,8 @@ def _onnx_name(folder: Path) -> str | None:
 
 def from_hub(reference: str) -> Repository:
     """Fetch an encoder into Hugging Face's cache. One that is there already needs no network."""
-    for module in ("onnxruntime", "tokenizers"):  # before a download, not after it
-        import_extra(module, "teacher")
+    import_runtime()  # before a download, not after it
+    import_extra("tokenizers", "teacher")
     hub = import_extra("huggingface_hub", "teacher")
     errors = import_extra("huggingface_hub.errors", "teacher")
     name, _, revision = reference.partition("@")

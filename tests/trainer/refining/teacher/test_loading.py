@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -47,6 +49,16 @@ def test_the_quantised_file_is_preferred_and_no_code_is_run():
     loaded = load_teacher(str(folder.resolve()), threads=1)
     assert (loaded.name, loaded.details["licence"]) == ("encoder", "mit")
     np.testing.assert_allclose(vectors_of("encoder", [WORDS[3]]), -units(MEANINGS[3:4]), atol=1e-5)
+
+
+def test_the_runtime_makes_no_device_id(tmp_path):
+    home = tmp_path / "home"
+    home.mkdir()
+    onnx_folder(Path("encoder"))
+    program = "from trainer.refining.teacher.loading import load_teacher; load_teacher('encoder', 1)"
+    env = {"HOME": str(home), "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
+    subprocess.run([sys.executable, "-c", program], env=env, check=True)
+    assert list(home.iterdir()) == []
 
 
 def damaged(file, content=None):
