@@ -1,4 +1,4 @@
-"""What word2vec's kernels share: four rows scored against many, and the logistic loss of those scores.
+"""What word2vec's kernels share: four rows scored against many, the logistic loss of those scores, and its step.
 
 Pair (target j, input i) is at j * BLOCK + i.
 """
@@ -9,7 +9,7 @@ from numba import float32, uint64
 
 from firth.arrays import Floats, Ints
 from trainer.kernels import inline
-from trainer.kernels.lanes import LANES, load, splat, store_totals
+from trainer.kernels.lanes import LANES, LINE, load, prefetch, splat, store, store_totals
 
 BLOCK = 4
 Rows = tuple[Any, Any, Any, Any]
@@ -57,3 +57,47 @@ def gradients(scores: Floats, weights: Floats, signs: Floats) -> Any:
         loss += weights[p] * (max(-margin, float32(0)) + log)
         scores[0, p] = weights[p] * signs[p] * wrong * float32(6) / max(-margin, float32(6))
     return loss
+
+
+@inline
+def fetch(matrix: Floats, row: int) -> None:
+    """Start to bring a row into the cache."""
+    for column in range(0, matrix.shape[1], LINE):
+        prefetch(matrix, row, column)
+
+
+@inline
+def _splats(gradient: Floats, j: int) -> Rows:
+    """Target j's gradient for each of the four words."""
+    at = uint64(j * BLOCK)
+    g0, g1 = splat(gradient[0, at]), splat(gradient[0, at + uint64(1)])
+    return g0, g1, splat(gradient[0, at + uint64(2)]), splat(gradient[0, at + uint64(3)])
+
+
+@inline
+def move(
+    inputs: Floats, rows: Rows, outputs: Floats, targets: Ints, gradient: Floats, error: Floats, upcoming: Ints
+) -> None:
+    """Move the targets, y and z at a time, by their gradients g and h, and add the inputs' steps to `error`.
+
+    The `upcoming` output rows are fetched a few at a time, so that the arithmetic hides the wait.
+    """
+    r0, r1, r2, r3 = rows
+    pairs = len(targets) >> 1
+    for pair in range(pairs):
+        ahead = pair
+        while ahead < len(upcoming):
+            fetch(outputs, upcoming[uint64(ahead)])
+            ahead += pairs
+        s, t = targets[2 * pair], targets[2 * pair + 1]
+        g0, g1, g2, g3 = _splats(gradient, 2 * pair)
+        h0, h1, h2, h3 = _splats(gradient, 2 * pair + 1)
+        for d in range(0, inputs.shape[1], LANES):
+            y, z = load(outputs, s, d), load(outputs, t, d)
+            store(error, 0, d, load(error, 0, d) + g0 * y + h0 * z)
+            store(error, 1, d, load(error, 1, d) + g1 * y + h1 * z)
+            store(error, 2, d, load(error, 2, d) + g2 * y + h2 * z)
+            store(error, 3, d, load(error, 3, d) + g3 * y + h3 * z)
+            x0, x1, x2, x3 = load(inputs, r0, d), load(inputs, r1, d), load(inputs, r2, d), load(inputs, r3, d)
+            store(outputs, s, d, y + g0 * x0 + g1 * x1 + g2 * x2 + g3 * x3)
+            store(outputs, t, d, load(outputs, t, d) + h0 * x0 + h1 * x1 + h2 * x2 + h3 * x3)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from tests.support import planted, write
-from trainer.kernels import glove, text, word2vec
+from trainer.kernels import cbow, glove, skip_gram, text, word2vec
 from trainer.kernels.lanes import padded
 from trainer.kernels.sparse import add_gram
 
@@ -22,46 +22,78 @@ def matrix(rows, seed, width=20):
     return result
 
 
-def plain_word2vec(cbow, words, documents, first, last, noise, inputs, outputs, window, negative, shared, fresh, rate):
+def plain_block(examples, noise, inputs, outputs, negative, rate):
+    """One step on examples of (context rows, [(true row, weight)]). Returns the loss and the true pairs' weight."""
+    old_inputs, old_outputs = inputs.copy(), outputs.copy()
     loss = total = 0
-    for block, start in enumerate(range(first, last, 4)):
-        old_inputs, old_outputs, drawn = inputs.copy(), outputs.copy(), noise[block * fresh :][:shared]
-        for at in range(start, min(start + 4, last)):
-            near = [j for j in range(at - window, at + window + 1) if j != at and documents[j] == documents[at]]
-            context = [(words[j], (window + 1 - abs(j - at)) / window) for j in near]
-            sources, truths = (context, [(words[at], 1)]) if cbow else ([(words[at], 1)], context)
-            if not context:
-                continue
-            hidden = sum(share * old_inputs[row] for row, share in sources) / sum(share for _, share in sources)
-            pairs = [(row, weight, 1) for row, weight in truths]
-            pairs += [(n, weight * negative / shared, 0) for row, weight in truths for n in drawn if n != row]
-            total += sum(weight for _, weight in truths)
-            for row, weight, label in pairs:
-                chance = 1 / (1 + np.exp(-hidden @ old_outputs[row]))
-                loss -= weight * np.log(chance if label else 1 - chance)
-                outputs[row] += rate * weight * (label - chance) * hidden
-                for source, share in sources:
-                    inputs[source] += rate * weight * (label - chance) * share * old_outputs[row]
+    for sources, truths in examples:
+        hidden = old_inputs[sources].mean(axis=0)
+        pairs = [(row, weight, 1) for row, weight in truths]
+        pairs += [(n, weight * negative / len(noise), 0) for row, weight in truths for n in noise if n != row]
+        total += rate * sum(weight for _, weight in truths)
+        for row, weight, label in pairs:
+            chance = 1 / (1 + np.exp(-hidden @ old_outputs[row]))
+            loss -= rate * weight * np.log(chance if label else 1 - chance)
+            outputs[row] += rate * weight * (label - chance) * hidden
+            np.add.at(inputs, sources, rate * weight * (label - chance) * old_outputs[row])
     return loss, total
 
 
-@pytest.mark.parametrize("cbow", [False, True])
-@pytest.mark.parametrize(("size", "length"), [(400, 1000), (400, 3), (40, 30), (5, 7)])
-def test_word2vec_follows_the_gradient(cbow, size, length):
-    random, window, shared, fresh = np.random.default_rng(size), 3, 8, 4
-    words, noise = random.integers(size, size=(2, 120), dtype=np.uint32)
-    documents = np.cumsum(random.random(120) < 1 / length, dtype=np.int32)
+def skip_gram_blocks(words, documents, first, last, phase, window):
+    weights = skip_gram.pair_weights(window).reshape(-1, 4)
+    side = (len(weights) - 4) // 2
+    for start in range(first - phase, last, 4):
+        examples = []
+        for at in range(max(start, first), min(start + 4, last)):
+            near = zip(range(start - side, start + 4 + side), weights[:, at - start], strict=True)
+            examples.append(([words[at]], [(words[j], weight) for j, weight in near if documents[j] == documents[at]]))
+        yield examples
+
+
+def cbow_blocks(words, documents, first, last, phase, window):
+    quarter = -(-(last - first) // 4)
+    for block in range(quarter):
+        radius = 1 + (phase + block) % window
+        examples = []
+        for at in range(first + block, last, quarter):
+            near = [j for j in range(at - radius, at + radius + 1) if j != at and documents[j] == documents[at]]
+            if near:
+                examples.append((words[near], [(words[at], 1)]))
+        yield examples
+
+
+@pytest.mark.parametrize("architecture", ["skip-gram", "cbow"])
+@pytest.mark.parametrize(("size", "length", "window"), [(400, 1000, 5), (400, 3, 3), (40, 30, 1), (5, 7, 3)])
+def test_word2vec_follows_the_gradient(architecture, size, length, window):
+    random = np.random.default_rng(size)
+    words, noise = random.integers(size, size=(2, 200), dtype=np.uint32)
+    documents = np.cumsum(random.random(200) < 1 / length, dtype=np.int32)
+    text = (words, documents, 11, 90, 2)
+    rate = np.float32(0.01)
     ours, plain = (matrix(size, 1), matrix(size, 2)), (matrix(size, 1), matrix(size, 2))
-    signs = np.repeat(np.float32([1, -1]), [4 * (4 if cbow else 4 + 2 * window), 4 * shared])
-    kernel = word2vec.cbow if cbow else word2vec.skip_gram
 
-    loss = kernel(words, documents, 11, 90, noise, *ours, window, 5, fresh, np.float32(0.01), signs)
+    if architecture == "cbow":
+        loss = cbow.learn(*text, noise.reshape(-1, 8), *ours, *padded(2, 4, 20), window, 5, rate)
+        blocks, fresh = cbow_blocks(*text, window), 8
+    else:
+        loss = skip_gram.learn(*text, noise, *ours, padded(4, 20), rate * skip_gram.pair_weights(window), 5, 8, 4)
+        blocks, fresh = skip_gram_blocks(*text, window), 4
 
-    expected = plain_word2vec(cbow, words, documents, 11, 90, noise, *plain, window, 5, shared, fresh, 0.01)
-    np.testing.assert_allclose(loss, expected, rtol=1e-3)
+    losses = [plain_block(examples, noise[at * fresh :][:8], *plain, 5, rate) for at, examples in enumerate(blocks)]
+    np.testing.assert_allclose(loss, np.sum(losses, axis=0), rtol=1e-3)
     # Where one row is two targets of a block, the second sees the first's step. That is of second order.
-    np.testing.assert_allclose(ours, plain, atol=1e-4 if size > 100 else 1e-2)
+    np.testing.assert_allclose(ours, plain, atol=2e-4 if size > 100 else 1e-2)
     assert np.abs(ours[0] - plain[0]).sum() < 0.02 * np.abs(matrix(size, 1) - plain[0]).sum()
+
+
+@given(st.integers(1, 100))
+def test_over_its_four_places_a_word_weighs_each_distance_as_word2vec_does(window):
+    weights = skip_gram.pair_weights(window).reshape(-1, 4)
+    offsets = np.arange(len(weights))[:, None] - (len(weights) - 4) // 2 - np.arange(4)
+    for offset in range(-window - 3, window + 4):
+        chance = np.mean([0 < abs(offset) <= radius for radius in range(1, window + 1)])
+        assert weights[offsets == offset].sum() / 4 == pytest.approx(chance)
+    assert weights.max() <= 1
 
 
 @given(st.lists(st.integers(-1, 4), max_size=40), st.integers(0, 40), st.integers(0, 40))

@@ -11,8 +11,9 @@ import trainer
 from firth import FirthError
 from tests.support import planted, purity, write
 from trainer import LSA, Corpus, GloVe, Word2Vec
-from trainer.kernels import word2vec as kernels
+from trainer.kernels import skip_gram
 from trainer.methods import glove
+from trainer.methods.word2vec.plan import Plan
 
 METHODS = {
     "skip-gram": Word2Vec(dimensions=12),
@@ -149,7 +150,8 @@ def test_loss_is_reported_for_each_epoch_on_any_threads(corpus, settings):
 @pytest.mark.parametrize("threads", [1, 2])
 def test_no_share_of_a_large_loss_is_lost(corpus, monkeypatch, threads):
     losses, calls = iter([134_217_728.0]), []
-    monkeypatch.setattr(kernels, "skip_gram", lambda *_: calls.append(1) or (next(losses, 1.0), 1.0))
+    monkeypatch.setattr(Plan, "rate_of", lambda *_: np.float32(1))
+    monkeypatch.setattr(skip_gram, "learn", lambda *_: calls.append(1) or (next(losses, 1.0), 1.0))
     [mean] = trainer.train(corpus, Word2Vec(epochs=1, threads=threads)).manifest.loss
     assert mean == (134_217_728 + len(calls) - 1) / len(calls)
 

@@ -12,13 +12,16 @@ import numpy as np
 
 from firth.arrays import Floats, Ints
 from firth.errors import Diverged
-from trainer.kernels import baskets
+from trainer.kernels import baskets, cbow, skip_gram
 from trainer.kernels import word2vec as kernels
 from trainer.kernels.lanes import padded
 from trainer.kernels.logistic import BLOCK
 from trainer.methods.word2vec.copies import HOT, RowCopies
 from trainer.methods.word2vec.plan import Plan
 from trainer.methods.word2vec.steps import steps
+
+Text = tuple[Ints, Ints, int, int]
+"""The words of a step, their documents, and the range of those to learn from."""
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,7 @@ class Descent:
         self._lock = Lock()
         self._stopped = False
         self._squares = np.ones(self._rows.shape[:2], np.float32)
-        true_targets = BLOCK if plan.architecture == "cbow" else BLOCK + 2 * plan.window
-        self._signs = np.repeat(np.array([1, -1], np.float32), [true_targets * BLOCK, plan.shared_noise * BLOCK])
+        self._pair_weights = skip_gram.pair_weights(plan.window)
 
     def run(self, jobs: range, watch: Callable[[Tally], None] = lambda tally: None) -> None:
         """Do the jobs, and show `watch` the tally a few times a second."""
@@ -111,20 +113,38 @@ class Descent:
         """Take one step. Returns its loss, and the weight that this is spread over."""
         plan = self.plan
         offset = self._copies.offset(thread)
-        sampling_seed, noise_seed = random.bit_generator.random_raw(2)
         margin = plan.window + 2 * BLOCK
         words, documents, first, last = kernels.subsample(
-            ids, plan.reach, len(ids) - plan.reach, plan.keep, sampling_seed, margin, self._hot, offset
+            ids, plan.reach, len(ids) - plan.reach, plan.keep, _seed(random), margin, self._hot, offset
         )
         if plan.architecture == "basket":
             return self._learn_baskets(words[first:last], documents[first:last], offset, rate, random)
-        blocks = (last - first) // BLOCK + 1
+        learn = self._learn_cbow if plan.architecture == "cbow" else self._learn_skip_gram
+        blocks = (last - first) // BLOCK + 2
         draws = plan.shared_noise + blocks * plan.fresh_noise
-        noise = kernels.draw_noise(plan.noise_table, draws, noise_seed, self._hot, offset)
-        learn = kernels.cbow if plan.architecture == "cbow" else kernels.skip_gram
+        noise = kernels.draw_noise(plan.noise_table, draws, _seed(random), self._hot, offset)
+        loss, weight = learn((words, documents, first, last), noise, rate, random)
+        return loss / float(rate), weight / float(rate)
+
+    def _learn_skip_gram(
+        self, text: Text, noise: Ints, rate: np.float32, random: np.random.Generator
+    ) -> tuple[float, float]:
+        plan = self.plan
         inputs, outputs = self._rows
-        shape = (plan.window, plan.negative, plan.fresh_noise)
-        return learn(words, documents, first, last, noise, inputs, outputs, *shape, rate, self._signs)
+        error = padded(BLOCK, inputs.shape[1])
+        phase = int(random.integers(BLOCK))
+        shape = (plan.negative, plan.shared_noise, plan.fresh_noise)
+        return skip_gram.learn(*text, phase, noise, inputs, outputs, error, rate * self._pair_weights, *shape)
+
+    def _learn_cbow(
+        self, text: Text, noise: Ints, rate: np.float32, random: np.random.Generator
+    ) -> tuple[float, float]:
+        plan = self.plan
+        inputs, outputs = self._rows
+        hidden, error = padded(2, BLOCK, inputs.shape[1])
+        phase = int(random.integers(plan.window))
+        sets = noise.reshape(-1, plan.shared_noise)
+        return cbow.learn(*text, phase, sets, inputs, outputs, hidden, error, plan.window, plan.negative, rate)
 
     def _learn_baskets(
         self, items: Ints, documents: Ints, offset: int, rate: np.float32, random: np.random.Generator
@@ -143,3 +163,7 @@ class Descent:
         counts = self.plan.counts
         of_rows = np.concatenate([counts, np.tile(counts[: self._hot], self.threads)])
         self._squares[:] = 1 + of_rows * (job / self.plan.jobs_per_epoch)
+
+
+def _seed(random: np.random.Generator) -> np.uint64:
+    return np.uint64(random.bit_generator.random_raw())

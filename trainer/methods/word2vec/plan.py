@@ -11,7 +11,7 @@ from firth.arrays import Ints
 from trainer.corpus.encoded import EncodedCorpus
 from trainer.corpus.stream import Stream
 from trainer.corpus.subsampling import keep_probabilities
-from trainer.kernels.baskets import MOST_NOISE
+from trainer.kernels.baskets import FRESH_NOISE, MOST_NOISE
 from trainer.kernels.logistic import BLOCK
 from trainer.kernels.word2vec import CERTAIN, alias_table
 from trainer.methods.defaults import choose_basket_epochs, choose_epochs, choose_sample
@@ -94,14 +94,10 @@ def make_plan(corpus: EncodedCorpus, settings: Word2Vec) -> Plan:
     noise_chances = corpus.counts.astype(np.float64) ** chosen.noise_power
     noise_chances /= noise_chances.sum()
 
-    if architecture == "basket":
-        shared_noise = MOST_NOISE
-        rate = settings.learning_rate or RATES[architecture]
-    else:
-        # Each word meets this many noise words' worth of weight, spread over the shared ones of its block.
-        noise_weight = chosen.negative * (1 if architecture == "cbow" else settings.window + 1)
-        shared_noise = max(8 if architecture == "cbow" else 14, 2 * math.ceil(noise_weight / 4.5))
-        rate = _stable_rate(settings, chosen.negative, noise_weight, shared_noise, noise_chances.max())
+    shared_noise, fresh_noise = _noise_words(architecture, settings.window, chosen.negative)
+    limit = _stable_rate(architecture, settings.window, chosen.negative, 1 / shared_noise + noise_chances.max())
+    if settings.learning_rate and limit < settings.learning_rate:
+        log.warning("The learning rate is lowered to %g, the most that is stable for these settings.", limit)
     step_length = _step_length(len(corpus.stream), settings, shared_noise)
     return Plan(
         corpus.stream,
@@ -113,8 +109,8 @@ def make_plan(corpus: EncodedCorpus, settings: Word2Vec) -> Plan:
         architecture=architecture,
         window=settings.window,
         shared_noise=shared_noise,
-        fresh_noise=max(shared_noise // 2, 8),
-        rate=rate,
+        fresh_noise=fresh_noise,
+        rate=min(settings.learning_rate or RATES[architecture], limit),
         seed=settings.seed,
         step_length=step_length,
         job_length=step_length * (1 if corpus.stream.scratch.is_local else 8),
@@ -140,22 +136,27 @@ def _for_baskets(settings: Word2Vec, counts: Ints) -> _Choices:
     )
 
 
-def _stable_rate(
-    settings: Word2Vec, negative: int, noise_weight: int, shared_noise: int, top_noise_chance: float
-) -> float:
-    """The learning rate, lowered if it would not be stable."""
-    cbow = settings.architecture == "cbow"
-    context_weight = settings.window + 1
-    # A block's steps are all taken from the same old values, so one row must not get too many of them.
-    weight = noise_weight + (context_weight if cbow else 0)
-    limit_for_rows = 0.25 / (weight * (1 / shared_noise + top_noise_chance))
-    # Likewise where the words of a window are all alike, as in a basket, and pull the same way.
-    limit_for_windows = (0.6 if cbow else 0.4) / context_weight / max(negative / 5, 1) ** 0.5
-    limit = float(f"{min(limit_for_rows, limit_for_windows):.2g}")
+def _noise_words(architecture: Architecture, window: int, negative: int) -> tuple[int, int]:
+    """How many noise words a block shares, which is an even number, and how many of them are new in each block."""
+    if architecture == "basket":
+        return MOST_NOISE, FRESH_NOISE
+    if architecture == "cbow":
+        shared = max(6, negative + negative % 2)
+        return shared, shared
+    shared = max(14, 2 * math.ceil(negative * (window + 1) / 4.5))
+    return shared, max(shared // 2, 8)
 
-    if settings.learning_rate and limit < settings.learning_rate:
-        log.warning("The learning rate is lowered to %g, the most that is stable for these settings.", limit)
-    return min(settings.learning_rate or RATES[settings.architecture or "skip-gram"], limit)
+
+def _stable_rate(architecture: Architecture, window: int, negative: int, noise_share: float) -> float:
+    """The highest rate that is stable, where one row may have `noise_share` of a block's noise."""
+    if architecture == "basket":
+        return math.inf
+    true_weight = 1 if architecture == "cbow" else window + 1
+    # A block's steps are all taken from the same old values, so one row must not get too many of them.
+    limit_for_rows = 0.25 / (true_weight * negative * noise_share)
+    # Likewise where the words of a window are all alike, as in a basket, and pull the same way.
+    limit_for_windows = 0.4 / true_weight / max(negative / 5, 1) ** 0.5
+    return float(f"{min(limit_for_rows, limit_for_windows):.2g}")
 
 
 def _step_length(ids: int, settings: Word2Vec, shared_noise: int) -> int:
