@@ -15,6 +15,9 @@ Mask = NDArray[np.bool_]
 
 DECIMALS = 7
 """Cosines are rounded to this, so that equal directions tie exactly and none leaves [-1, 1]."""
+# NumPy would convert a plain number anew in each operation, which shows in the time of a small search.
+_SCALE = np.array(10.0**DECIMALS)
+_TINY = np.array(1e-300)
 
 
 def spans(total: int, step: int) -> Iterator[slice]:
@@ -44,10 +47,7 @@ def real_numbers(name: str, values: object) -> NDArray[Any]:
 def unit(rows: Floats) -> Floats:
     """Rows scaled to length 1, in float64 so that no float32 overflows. Zero rows stay zero."""
     rows = rows.astype(np.float64)
-    if rows.size == rows.shape[-1]:  # one row, for which NumPy's overhead would be most of the work
-        rows /= math.sqrt(np.vecdot(rows, rows).item()) + 1e-300
-        return rows
-    rows /= np.sqrt(np.vecdot(rows, rows))[..., None] + 1e-300
+    rows /= np.sqrt(np.vecdot(rows, rows) + _TINY)[..., None]
     return rows
 
 
@@ -71,9 +71,19 @@ def lengths(matrix: Floats) -> Floats:
 
 def cosines(rows: Floats, units: Floats) -> Floats:
     """Each row's cosine with its unit vector, in float64 and rounded to `DECIMALS`."""
-    rows = rows.astype(np.float64)
-    sizes = np.sqrt(np.vecdot(rows, rows)) + 1e-300
-    return np.rint(np.vecdot(rows, units) * 10.0**DECIMALS / sizes) / 10.0**DECIMALS
+    return rounded(np.vecdot(unit(rows), units))
+
+
+def cosine(pair: Floats) -> float:
+    """As `cosines`, of two rows that are not zero, with each other."""
+    pair = pair.astype(np.float64)
+    (first, product), (_, second) = pair.dot(pair.T).tolist()
+    return round(product / math.sqrt(first * second) * 10**DECIMALS) / 10**DECIMALS
+
+
+def rounded(scores: Floats) -> Floats:
+    """To `DECIMALS`, in half the time that a few scores take with `np.round`."""
+    return np.rint(scores * _SCALE) / _SCALE
 
 
 def plane(rows: Floats, steps: Floats) -> Floats:

@@ -75,7 +75,7 @@ def word(name: str, value: object) -> str:
 
 def strings(name: str, values: Iterable[str | int]) -> list[str]:
     """A new list of the strings. As in JSON, an integer stands for its digits."""
-    found = values if type(values) is list else many(name, values)
+    found = values if type(values) in (list, tuple) else many(name, values)
     return [value if isinstance(value, str) else word(f"Each of {name}", value) for value in found]
 
 

@@ -2,22 +2,23 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, ClassVar, Literal, Never
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from firth import checks, model_inputs
-from firth.arrays import DECIMALS, Floats, Ints, cosines, distinct, nonzero, plane, read_only, spans
+from firth.arrays import Floats, Ints, cosine, cosines, distinct, nonzero, plane, read_only, rounded, spans
 from firth.arrays import unit as unit_rows
 from firth.checks import explained
-from firth.errors import InvalidInput, ZeroVector
+from firth.errors import InvalidInput
 from firth.manifest import Manifest
 from firth.prediction import Predictor, TrainingState
+from firth.search.analogies import direction_of_sum
 from firth.search.faiss_index import Index
 from firth.search.fields import Columns, Fields
-from firth.search.options import SearchOptions, analogy_kind
+from firth.search.options import analogy_kind, are_plain
 from firth.search.searcher import Neighbor, Searcher, described
 from firth.search.table import EFFORT_NAMES, TEXT, VECTOR, Table
 from firth.text.annotation import matched
@@ -29,7 +30,6 @@ from firth.text.tokenizer import Tokenizer
 from firth.text.vocabulary import Vocabulary
 
 Neighbors = list[Neighbor]
-_FLOAT32 = np.dtype(np.float32)  # making it each time would add a tenth to `vector`
 _PARTS = ("counts", "idf", "tokenizer", "phrases", "manifest", "training_state", "pending_counts", "prediction_index")
 
 
@@ -159,9 +159,12 @@ class Model:
         """A copy of the word's vector in float32, scaled to length 1 if `unit`."""
         if unknown:  # `explained` would double the time that this method takes
             checks.keywords("Model.vector", unknown, ["word", "unit", "guess"])
-        row = self._lookup.find(word)
+        try:
+            row: int | None = self._lookup.remembered[word]
+        except (KeyError, TypeError):
+            row = self._lookup.find(word)
         if row is not None and unit is False and guess is False:
-            return self.vectors[row].astype(_FLOAT32)
+            return self.vectors[row].copy() if self._is_float32 else self.vectors[row].astype(np.float32)
         [vector] = self.vectors_of([word], unit, guess)
         if vector is None:
             raise self._lookup.unknown([word])
@@ -200,8 +203,7 @@ class Model:
     @explained
     def similarity(self, a: str, b: str, guess: bool = False) -> float:
         """The cosine of two words."""
-        _, units = self._lookup.directions([a, b], guess)
-        return round(float(units[0] @ units[1]), DECIMALS)
+        return cosine(self._lookup.usable([a, b], guess).vectors)
 
     @explained
     def similarities(self, pairs: Iterable[Sequence[str]], guess: bool = False) -> list[float | None]:
@@ -218,7 +220,7 @@ class Model:
         if len(words) < 3:
             raise InvalidInput("It takes at least three words for one to be odd.")
         rows, units = self._lookup.directions(words, guess)
-        scores = cosines(units, _direction(units.sum(axis=0))).tolist()
+        scores = rounded(units.dot(direction_of_sum(units))).tolist()
         names = [word if row is None else self.words[row] for word, row in zip(words, rows, strict=True)]
         found = described(self.table, map(Neighbor, names, scores), rows)
         return sorted(found, key=lambda neighbor: neighbor.score)
@@ -299,12 +301,10 @@ class Model:
         if checks.string("method", method) not in ("add", "mul"):
             raise checks.refusal("method", "'add' or 'mul'", method)
         rows, units = self._lookup.directions(negative + positive, guess)
-        away = units[: len(negative)]
-        toward = units[len(negative) :]
         if method == "mul":
-            return searcher.product(toward, away, rows)
+            return searcher.product(units, len(negative), rows)
         effort_name = EFFORT_NAMES[analogy_kind(len(positive), len(negative))]
-        return searcher.one(_direction(toward.sum(axis=0) - away.sum(axis=0)), rows, effort_name)
+        return searcher.one(direction_of_sum(units, len(negative)), rows, effort_name)
 
     @explained
     def analogies(self, questions: Sequence[Sequence[str]], k: int = 10, **options: Any) -> list[Neighbors | None]:
@@ -341,7 +341,8 @@ class Model:
     # What the queries share
 
     def _searcher(self, k: int, options: dict[str, Any]) -> Searcher:
-        return Searcher(self.table, SearchOptions.of(k, options), self._lookup.find)
+        make = self._searchers if are_plain(k, options) else self._searchers.__wrapped__
+        return make(k, **options)
 
     def _with_neighbors(self, span: slice, searcher: Searcher) -> Iterator[tuple[str, Neighbors]]:
         found = searcher.each(unit_rows(self.vectors[span]), [[row] for row in range(span.start, span.stop)])
@@ -374,6 +375,7 @@ class Model:
         self.words = table.keys
         self.fields = table.fields
         self.vectors = table.matrix.vectors
+        self._is_float32 = self.vectors.dtype == np.float32
         self.dimensions: int = self.vectors.shape[1]
         self.counts: Ints | None = None if counts is None else read_only(counts)
         self.phrases = model_inputs.phrases(phrases)
@@ -385,12 +387,7 @@ class Model:
         self.prediction_index = prediction_index
         self.predictor = Predictor(training_state, self.counts, self.manifest, prediction_index)
         self._lookup = Lookup(table, self.tokenizer, bool(self.phrases), self.manifest.label)
+        self._searchers = lru_cache(8, typed=True)(partial(Searcher.of, table, self._lookup.find))
 
     def _parts(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("table", *_PARTS)}
-
-
-def _direction(vector: Floats) -> Floats:
-    if np.abs(vector).max() < 1e-9:
-        raise ZeroVector("These words cancel out to a zero vector, which has no cosine.")
-    return unit_rows(vector)

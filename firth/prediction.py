@@ -13,7 +13,7 @@ from firth.manifest import Manifest
 from firth.search.calibration import Calibration
 from firth.search.contexts import Contexts
 from firth.search.faiss_index import Index
-from firth.search.hits import Hits
+from firth.search.ranked import Ranked
 from firth.search.searcher import Neighbor, Searcher
 from firth.search.table import Keys
 
@@ -117,6 +117,6 @@ def _queries(words: Floats) -> Floats:
     return (words + together) / 2
 
 
-def _search(contexts: Contexts, queries: Floats, k: int, allowed: Mask | None, exact: bool) -> Hits:
+def _search(contexts: Contexts, queries: Floats, k: int, allowed: Mask | None, exact: bool) -> Ranked:
     rows, log_odds = contexts.search(queries, k, allowed, exact)
-    return rows, np.exp(-np.logaddexp(0, -log_odds)).round(DECIMALS)
+    return Ranked(rows, np.exp(-np.logaddexp(0, -log_odds)).round(DECIMALS))

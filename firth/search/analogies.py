@@ -1,17 +1,38 @@
-"""Two exact searches that score a row from its cosines with several terms."""
+"""Queries of several terms: their sum, and two exact searches that score a row from its cosine with each."""
+
+import math
+from functools import partial, reduce
+from itertools import chain
+from operator import mul, truediv
 
 import numpy as np
 
-from firth.arrays import DECIMALS, Floats, Ints, Mask, spans, unit
-from firth.search.faiss_index import lowest
-from firth.search.hits import SPARE, Hits, best_first, joined
+from firth.arrays import DECIMALS, Floats, Ints, Mask, cosines, spans, unit
+from firth.errors import ZeroVector
 from firth.search.matrix import BLOCK, Matrix
+from firth.search.ranked import SPARE, Ranked, best_first
+from firth.search.shortlist import Rows, piecewise, shortlist
 
 MOST_RESULTS = 8
 """`best_offsets` makes a pass over the scores for each result, so it pays only for a few."""
+LOG_ERROR = 1e-4
+"""How far float32 may move the logarithm of a product, for each of its terms."""
+LOG_SCALE = 10.0 ** (DECIMALS + 2)
+"""Logarithms are rounded to its inverse, so that equal directions tie."""
+_HALF = {4: 0.5 + 1e-6, 8: 0.5 + 1e-14}
+"""By the bytes of a float. The excess keeps a share above zero where rounding takes a cosine below -1."""
 
 
-def best_offsets(matrix: Matrix, queries: Floats, questions: Ints, k: int, allowed: Mask | None) -> Hits | None:
+def direction_of_sum(terms: Floats, negatives: int = 0) -> Floats:
+    """The direction of the sum of unit terms, of which so many at the start are subtracted."""
+    total = np.array([-1.0] * negatives + [1.0] * (len(terms) - negatives)).dot(terms)
+    length = math.sqrt(total.dot(total))
+    if length < 1e-9:
+        raise ZeroVector("These words cancel out to a zero vector, which has no cosine.")
+    return total / length
+
+
+def best_offsets(matrix: Matrix, queries: Floats, questions: Ints, k: int, allowed: Mask | None) -> list[Ranked] | None:
     """The best k for queries that are b - a + c, other than the rows (a, b, c) of each.
 
     Analogy tests use few terms many times, so each term's cosines are computed once and then added.
@@ -25,8 +46,10 @@ def best_offsets(matrix: Matrix, queries: Floats, questions: Ints, k: int, allow
     if 2 * terms >= len(questions) or k > MOST_RESULTS or usable.sum() <= MOST_RESULTS + 3:
         return None
     rows = np.concatenate([_best_rows(matrix, batch, k, usable) for batch in batches])
+    rows.sort()
     size = BLOCK // (k * matrix.vectors.shape[1])
-    return joined(matrix.ranked(queries[span], rows[span], k) for span in spans(len(rows), size))
+    scores = (cosines(matrix.vectors[rows[span]], queries[span, None]) for span in spans(len(rows), size))
+    return list(map(partial(best_first, k=k), rows, chain.from_iterable(scores)))
 
 
 def _best_rows(matrix: Matrix, questions: Ints, k: int, usable: Mask) -> Ints:
@@ -34,18 +57,16 @@ def _best_rows(matrix: Matrix, questions: Ints, k: int, usable: Mask) -> Ints:
     row_blocks, cosine_blocks = zip(*matrix.cosine_blocks(unit(matrix.vectors[terms]), usable), strict=True)
     rows = np.concatenate(row_blocks)
     cosines = np.concatenate(cosine_blocks, axis=1)  # a line for each term, a column for each of `rows`
-    cosines[:, ~usable[rows]] = 0
-    penalties = np.where(usable[rows], np.float32(0), np.float32(-np.inf))
     own_columns = np.minimum(np.searchsorted(rows, questions), len(rows) - 1)
     has_column = rows[own_columns] == questions
 
     best = np.empty((len(questions), k), np.int64)
-    scores = np.empty_like(penalties)
+    scores = np.empty_like(cosines[0])
     pair = None
     for at, (a, b, c) in enumerate(np.searchsorted(terms, questions).tolist()):
         if pair != (a, b):  # a test's questions come in runs with the same first two words
             pair = a, b
-            offset = cosines[b] - cosines[a] + penalties
+            offset = cosines[b] - cosines[a]
         np.add(offset, cosines[c], out=scores)
         scores[own_columns[at][has_column[at]]] = -np.inf
         for place in range(k):
@@ -54,25 +75,34 @@ def _best_rows(matrix: Matrix, questions: Ints, k: int, usable: Mask) -> Ints:
     return rows[best]
 
 
-def best_products(matrix: Matrix, positive: Floats, negative: Floats, k: int, allowed: Mask | None) -> Hits:
-    """3CosMul (Levy and Goldberg 2014). The order is by logarithms, so it holds where a score underflows."""
-    terms = np.concatenate([positive, negative])
-    k = min(k, len(matrix))
-    blocks = (
-        (rows, -_log_product(cosines, len(positive)).astype(np.float32)[None])
-        for rows, cosines in matrix.cosine_blocks(terms, allowed)
-    )
-    rows, _ = lowest(blocks, 1, k + 10 * SPARE)
-    logs: Floats = np.empty(rows.shape)
-    for span in spans(rows.size, BLOCK // max(terms.shape)):
-        logs[0, span] = _log_product(terms @ unit(matrix.vectors[rows[0, span]]).T, len(positive))
-    rows, logs = best_first(rows, logs.round(DECIMALS + 2), k)
-    return rows, np.exp(logs)
+def best_products(matrix: Matrix, terms: Floats, negatives: int, k: int, allowed: Mask | None) -> Ranked:
+    """3CosMul (Levy and Goldberg 2014) of unit terms, the negative ones first.
+
+    The order is by logarithms, so it holds where a score underflows.
+    """
+    halves = terms * 0.5
+    narrow = halves.astype(np.float32)
+    step = BLOCK // max(terms.shape)
+
+    def rough(rows: Rows) -> Floats:
+        return _log_ratio(matrix.cosines(narrow, rows), negatives)
+
+    def exact(rows: Rows) -> Floats:
+        return _log_ratio(halves.dot(matrix.units(rows).T), negatives)
+
+    rows = shortlist(partial(piecewise, rough, step=step), len(matrix), k + SPARE, allowed, LOG_ERROR * len(terms))
+    rows, logs = best_first(rows, np.rint(piecewise(exact, rows, step) * -LOG_SCALE), k)
+    return Ranked(rows, np.exp(logs / LOG_SCALE))
 
 
-def _log_product(cosines: Floats, positives: int) -> Floats:
-    """The log of Π s(positive) / (Π s(negative) + 1e-6), s = (1 + cos) / 2, given a line of cosines for each term."""
-    logs = np.log(np.maximum((1 + cosines) / 2, np.finfo(cosines.dtype).tiny))
-    toward = logs[:positives].sum(axis=0, dtype=np.float64)
-    away = logs[positives:].sum(axis=0, dtype=np.float64)
-    return toward - np.log(np.exp(away) + 1e-6)  # a product that underflows is nothing beside 1e-6
+def _log_ratio(half_cosines: Floats, negatives: int) -> Floats:
+    """The log of (Π s(negative) + 1e-6) / Π s(positive), s = (1 + cos) / 2, given a line for each term.
+
+    The positive terms are multiplied only four at a time, so that they cannot underflow.
+    """
+    shares = list(half_cosines + _HALF[half_cosines.itemsize])
+    ratio = reduce(mul, shares[:negatives] or [1]) + 1e-6  # a product that underflows is nothing beside that
+    logs = np.log(reduce(truediv, shares[negatives : negatives + 4], ratio))
+    for at in range(negatives + 4, len(shares), 4):
+        logs -= np.log(reduce(mul, shares[at : at + 4]))
+    return logs

@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from firth.arrays import Floats, Ints, row_blocks, spans, unit
-from firth.search.faiss_index import Effort, Index
-from firth.search.table import CANDIDATE_COST, Keys, Table
+from firth.arrays import Floats, Ints, row_blocks, spans
+from firth.search.faiss_index import Effort, Index, threads
+from firth.search.matrix import SMALL
+from firth.search.table import Keys, Table
 
-SMALL = 1 << 19
-"""Up to this many numbers, scanning them all beats an index."""
 LARGE = 16_000_000
 """Past this many numbers a full scan of the codes is too slow, and they go into inverted lists."""
 TARGET = 0.996
@@ -67,9 +70,10 @@ def calibrate(table: Table[Keys], samples: Iterable[Sample], lists: Lists | None
     floor = Effort(LEAST_CANDIDATES, min(index.lists, lists.least_probes))
     efforts: dict[str, Effort] = {}
     recalls: dict[str, float] = {}
-    for sample in samples:
+    samples = list(samples)
+    for sample, truth in zip(samples, _true_neighbors(table, samples), strict=True):
         least = Effort.covering([floor, *efforts.values()]) if sample.covers_earlier else floor
-        efforts[sample.effort_name], recalls[sample.effort_name] = _enough(table, index, sample, least)
+        efforts[sample.effort_name], recalls[sample.effort_name] = _enough(table, index, sample, truth, least)
     if all(effort.candidates == len(table) for effort in efforts.values()):
         return None
     return Calibration(replace(index, efforts=efforts), recalls)
@@ -86,41 +90,51 @@ def _build(table: Table[Keys], plan: Lists) -> Index | None:
     return Index.build(table.matrix.directions(training_rows), blocks, lists)
 
 
-def _enough(table: Table[Keys], index: Index, sample: Sample, least: Effort) -> tuple[Effort, float]:
+def _true_neighbors(table: Table[Keys], samples: list[Sample]) -> list[Ints]:
+    """Ten for each query of each sample."""
+    k = 10 + max(sample.sources for sample in samples)
+    shares = np.array_split(np.concatenate([sample.queries for sample in samples]), threads())
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(len(shares)) as pool:  # so that all of the scan is shared
+        found = chain.from_iterable(pool.map(partial(table.search_each, k=k), shares))
+    return [np.array([next(found).rows[sample.sources :][:10] for _ in sample.queries]) for sample in samples]
+
+
+def _enough(table: Table[Keys], index: Index, sample: Sample, truth: Ints, least: Effort) -> tuple[Effort, float]:
     """The least effort that reaches the target, and its recall@10.
 
     No effort is tried out: how far down the lists and the candidates the true neighbours lie says what
     every effort would find.
     """
-    most = min(len(table) // CANDIDATE_COST, MOST_CANDIDATES)
+    most = min(len(table) // table.candidate_cost, MOST_CANDIDATES)
     scanning = Effort(len(table), index.lists)
     if least.candidates > most:
         return scanning, 1.0
-    nearest, _ = table.search(sample.queries, sample.sources + 10)
-    truth = nearest[:, sample.sources :]
     probes = 0
     if index.lists:
-        lists_before = index.places_of_lists(sample.queries, unit(table.matrix.vectors[truth]))
+        lists_before = index.places_of_lists(sample.queries, table.matrix.directions(truth.ravel()))
         lists_before[truth < sample.head] = 0
         probes = min(max(math.ceil(_depth(lists_before, LISTS_TARGET)), least.probes), index.lists)
+    places = np.where(truth < sample.head, 0, np.inf)
     for tried in sorted({min(3 * least.candidates * 4**step, most) for step in range(4)}):
-        places = _places(index, sample.queries, truth, Effort(tried, probes))
-        places[truth < sample.head] = 0
+        missed = np.isinf(places).any(axis=1)
+        found = _places(index, sample.queries[missed], truth[missed], Effort(tried, probes))
+        places[missed] = np.minimum(places[missed], found)
         depth = _depth(places, TARGET)
         if depth <= tried:
-            candidates = min(max(math.ceil(depth * MARGIN), least.candidates), tried)
+            candidates = min(max(math.ceil(depth * MARGIN), least.candidates), most)
             return Effort(candidates, probes), float((places < candidates).mean())
     return scanning, 1.0
 
 
 def _places(index: Index, queries: Floats, truth: Ints, effort: Effort) -> Floats:
     """Where each true neighbour comes among its query's candidates; infinity if it is not there."""
-    places = np.full(truth.shape, np.inf)
-    for span in spans(len(queries), 32):
-        proposed = index.propose(queries[span], effort, None)
-        query, neighbor, place = np.nonzero(truth[span, :, None] == proposed[:, None])
-        places[span][query, neighbor] = place
-    return places
+
+    def of_some(span: slice) -> Floats:
+        is_there = truth[span, :, None] == index.propose(queries[span], effort, None)[:, None]
+        return np.where(is_there.any(axis=2), is_there.argmax(axis=2), np.inf)
+
+    with ThreadPoolExecutor(threads()) as pool:
+        return np.vstack([np.empty((0, truth.shape[1])), *pool.map(of_some, spans(len(queries), 16))])
 
 
 def _depth(places: Floats | Ints, share: float) -> float:

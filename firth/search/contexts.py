@@ -1,20 +1,20 @@
 """`Contexts`: rows that are searched by inner product, as predictions are, and not by cosine."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from functools import partial
 
 import numpy as np
 
-from firth.arrays import Floats, Ints, Mask, spans
+from firth.arrays import Floats, Ints, Mask
 from firth.search import cost
 from firth.search.calibration import Calibration, Lists, Sample, calibrate
-from firth.search.faiss_index import Effort, Index, lowest
-from firth.search.hits import SPARE, Hits, best_first
+from firth.search.faiss_index import Effort, Index
 from firth.search.matrix import BLOCK, Matrix
 from firth.search.options import Kind
-from firth.search.table import CANDIDATE_COST, Keys, Table
+from firth.search.ranked import Ranked, best_first
+from firth.search.shortlist import Losses, Rows, contenders, picked, piecewise, shortlist
+from firth.search.table import Keys, Table
 
 EFFORT_NAME = "prediction"
 HEAD = 1024
@@ -23,6 +23,10 @@ LISTS = Lists(past=8_000_000, fineness=4, least_probes=32)
 """A basket makes many queries, so lists pay sooner than for neighbours. Products need finer ones than cosines."""
 ONE_THREAD = 1 << 19
 """BLAS does this many multiplications without waking its threads, which would take longer than the work."""
+CANDIDATE_COST = 10
+"""Scoring a candidate takes about as long as scanning this many rows."""
+SLACK = 1e-4
+"""Float32 cannot be trusted to order scores that are closer than this."""
 MOST_OVERLAP = 3
 """The n queries of a basket are half alike. So each searches with 1 / √n of the effort, down to a third."""
 FILTERED_GROWTH = 4
@@ -40,25 +44,19 @@ class Contexts:
     def __len__(self) -> int:
         return len(self.vectors)
 
-    def search(self, queries: Floats, k: int, allowed: Mask | None, exact: bool) -> Hits:
-        """The best k allowed rows for these float32 queries together, as one line of hits."""
+    def search(self, queries: Floats, k: int, allowed: Mask | None, exact: bool) -> Ranked:
+        """The best k allowed rows for these float32 queries together."""
         k = min(k, len(self))
         size = len(self) if allowed is None else int(np.count_nonzero(allowed))
         effort = None if exact else self._effort(len(queries), k, size)
-        blocks: Iterator[tuple[Ints, Floats]]
+        losses = partial(self._losses, queries)
         if effort and self.index:
             proposed = self.index.propose(_with_ones(queries), effort, allowed)
-            blocks = chain(
-                self._of_first(queries, HEAD, ONE_THREAD // queries.size, allowed),
-                self._of_rows(queries, _distinct_past_head(proposed)),
-            )
-        elif allowed is not None and size < len(self) / 4:
-            blocks = self._of_rows(queries, np.flatnonzero(allowed))
+            rows = _best_with_head(partial(piecewise, losses, step=ONE_THREAD // queries.size), proposed, k, allowed)
         else:
-            blocks = self._of_first(queries, len(self), BLOCK // len(queries), allowed)
-        [rows], _ = lowest(blocks, 1, k + SPARE)
-        scores = self._scores(queries.astype(np.float64), rows)
-        return best_first(rows[None], scores[None], k)
+            rows = shortlist(partial(piecewise, losses, step=BLOCK // max(queries.shape)), len(self), k, allowed, SLACK)
+        scores = -piecewise(partial(self._losses, queries.astype(np.float64)), rows, BLOCK // max(queries.shape))
+        return best_first(rows, scores, k)
 
     def calibrated(self, keys: Keys, queries: Floats) -> Calibration | None:
         """An index for queries like these, or None where a scan is quicker."""
@@ -86,32 +84,26 @@ class Contexts:
         is_quicker = size >= HEAD + CANDIDATE_COST * queries * effort.candidates and 16 * size > len(self)
         return effort if is_quicker else None
 
-    def _scores(self, queries: Floats, rows: slice | Ints) -> Floats:
-        return (queries @ self.vectors[rows].T).max(axis=0) + self.biases[rows]
-
-    def _of_rows(self, queries: Floats, rows: Ints) -> Iterator[tuple[Ints, Floats]]:
-        """Some of the rows at a time, with their scores negated."""
-        for span in spans(len(rows), BLOCK // max(queries.shape)):
-            yield rows[span], -self._scores(queries, rows[span])
-
-    def _of_first(self, queries: Floats, count: int, step: int, allowed: Mask | None) -> Iterator[tuple[Ints, Floats]]:
-        """As `_of_rows` for the first `count` rows, without copying any. A barred row has NaN."""
-        for span in spans(count, step):
-            negated = -self._scores(queries, span)
-            if allowed is not None:
-                negated[~allowed[span]] = np.nan
-            yield np.arange(span.start, span.stop), negated
+    def _losses(self, queries: Floats, rows: Rows) -> Floats:
+        """The rows' scores, negated."""
+        return -((queries @ picked(self.vectors, rows).T).max(axis=0) + picked(self.biases, rows))
 
 
 class _Products(Matrix):
     """With every length given as 1, a table ranks these rows by inner product."""
 
-    def ranked(self, queries: Floats, rows: Ints, k: int) -> Hits:
-        return best_first(rows, np.vecdot(self.vectors.take(rows, axis=0), queries[:, None]), k)
+    def ranked(self, query: Floats, rows: Ints, k: int) -> Ranked:
+        return best_first(rows, self.vectors[rows] @ query, k)
 
 
-def _distinct_past_head(rows: Ints) -> Ints:
-    return np.array(sorted(set(rows[rows >= HEAD].tolist())), np.int64)
+def _best_with_head(losses: Losses, proposed: Ints, k: int, allowed: Mask | None) -> Ints:
+    """Those of the first rows and the index's candidates that may be among the best k."""
+    head = losses(range(HEAD))
+    if allowed is not None:
+        head[~allowed[:HEAD]] = np.nan
+    others = np.array(sorted(set(proposed[proposed >= HEAD].tolist())), np.int64)
+    rows = np.concatenate([np.arange(HEAD), others])
+    return rows[contenders(np.concatenate([head, losses(others)]), k, SLACK)]
 
 
 def _with_ones(queries: Floats) -> Floats:

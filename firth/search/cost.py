@@ -1,4 +1,4 @@
-"""Roughly how long the steps of a search take on one core, in seconds."""
+"""Roughly how long the steps of a search take on one core: in seconds, unless a function says otherwise."""
 
 from typing import Protocol
 
@@ -25,6 +25,11 @@ class Rows(Protocol):
     def vectors(self) -> Floats: ...
 
     def __len__(self) -> int: ...
+
+
+def of_a_candidate(matrix: Rows) -> int:
+    """Finding and scoring one of an index's candidates, as so many rows of a scan."""
+    return 6 + min(3000 // matrix.vectors.shape[1], 30)
 
 
 def of_ranking(matrix: Rows, queries: int, k: int) -> float:

@@ -36,7 +36,7 @@ class _OneThread:
 
 def widened(rows: Floats) -> Floats:
     """Contiguous rows in float32. FAISS converts float16 many times as fast as NumPy does."""
-    if rows.dtype != np.float16:
+    if rows.itemsize != 2:
         return rows
     wide = np.empty(rows.shape, np.float32)
     faiss.fp16_to_fp32(rows.size, swig_ptr(rows.view(np.uint16)), swig_ptr(wide))
@@ -108,11 +108,11 @@ class Index:
         return getattr(self.codes, "nlist", 0)
 
     def places_of_lists(self, queries: Floats, neighbors: Floats) -> Ints:
-        """For each query's unit `neighbors`, how many lists it probes before the one that holds each."""
-        quantizer = self.codes.quantizer
-        homes = quantizer.assign(_paired(neighbors.reshape(-1, queries.shape[1])), 1).reshape(len(queries), -1)
-        order = quantizer.assign(_paired(queries), self.lists)
-        return np.take_along_axis(order.argsort(axis=1), homes, axis=1)
+        """How many lists each query probes before the one that holds each of its share of the `neighbors`."""
+        centres = self.codes.quantizer.reconstruct_n(0, self.lists).T
+        homes = (_paired(neighbors) @ centres).argmax(axis=1).reshape(len(queries), -1)
+        scores = _paired(queries) @ centres
+        return (scores[:, None] > np.take_along_axis(scores, homes, axis=1)[:, :, None]).sum(axis=2)
 
     def propose(self, queries: Floats, effort: Effort, allowed: Mask | None) -> Ints:
         """Candidates for each query, likeliest first and padded with -1."""

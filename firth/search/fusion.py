@@ -3,10 +3,11 @@
 import numpy as np
 
 from firth.arrays import DECIMALS, Floats, Ints, Mask, cosines, unit
-from firth.search.faiss_index import lowest, widened
-from firth.search.hits import SPARE, Ranked, best_distinct
+from firth.search.faiss_index import widened
 from firth.search.lexical import leaders
-from firth.search.table import CANDIDATE_COST, PASSAGE, Keys, Table
+from firth.search.ranked import SPARE, Ranked, best_distinct
+from firth.search.shortlist import Rows, picked, shortlist
+from firth.search.table import PASSAGE, Keys, Table
 
 LEXICAL_WEIGHT = 0.8
 """What the best BM25 score of a query counts for, beside a cosine of 1."""
@@ -47,8 +48,8 @@ class Fusion:
         best = np.argsort(-self._fused(pool, directions @ vector), kind="stable")[: len(FEEDBACK)]
         return unit(vector + FEEDBACK[: len(best)] @ directions[best])
 
-    def _fused(self, rows: Ints, row_cosines: Floats) -> Floats:
-        return self._per_cosine * row_cosines + self._per_total * self._totals.take(rows)
+    def _fused(self, rows: Rows, row_cosines: Floats) -> Floats:
+        return self._per_cosine * row_cosines + self._per_total * picked(self._totals, rows)
 
     def _shortlist(self, count: int, allowed: Mask | None, exact: bool) -> Ints:
         if allowed is not None and np.count_nonzero(allowed) <= FEW_ALLOWED:
@@ -73,7 +74,7 @@ class Fusion:
         if len(self._leaders) < LEADERS or needed > self._totals.item(self._leaders[-1]):
             return rows
         others = _kept(np.flatnonzero(self._totals >= needed), allowed)
-        if len(others) > len(self._table) // CANDIDATE_COST:
+        if len(others) > len(self._table) // self._table.candidate_cost:
             return self._best_of_all(count, allowed)
         return self._best_among(np.concatenate([rows, others]), count)
 
@@ -83,10 +84,14 @@ class Fusion:
     def _best_of_all(self, count: int, allowed: Mask | None) -> Ints:
         """A scan leaves out the rows with no vector, which may still lead by their terms."""
         matrix = self._table.matrix
-        blocks = matrix.cosine_blocks(self._vector[None], allowed)
-        [rows], _ = lowest(((rows, -self._fused(rows, block).astype(np.float32)) for rows, [block] in blocks), 1, count)
+        query = self._vector.astype(np.float32)
+
+        def losses(rows: Rows) -> Floats:
+            return -self._fused(rows, matrix.cosines(query, rows))
+
+        scanned = shortlist(losses, len(matrix), count, allowed)
         unscanned = _kept(matrix.zero_rows, allowed)
-        return np.concatenate([rows[rows >= 0], unscanned[leaders(self._totals[unscanned], count)]])
+        return np.concatenate([scanned, unscanned[leaders(self._totals[unscanned], count)]])
 
     def _comparable(self, rows: Ints) -> Ints:
         """Those that have a vector, or a term of the query."""

@@ -8,9 +8,9 @@ import numpy as np
 
 from firth.arrays import DECIMALS, Floats, Ints, Mask
 from firth.search.fusion import Fusion
-from firth.search.hits import Ranked
 from firth.search.lexical import Postings, leaders
 from firth.search.options import DocumentOptions
+from firth.search.ranked import Ranked
 from firth.search.table import TEXT, Keys, Table
 
 SECONDS_PER_ROW = 0.3e-9
@@ -47,8 +47,7 @@ def ranking(
 def _by_vector(table: Table[Keys], vector: Floats | None, allowed: Mask | None, exact: bool, count: int) -> Ranked:
     if vector is None:
         return Ranked(np.zeros(0, int), np.zeros(0))
-    [rows], [scores] = table.search(vector[None], count, allowed, None if exact else TEXT)
-    return Ranked(rows[rows >= 0], scores[rows >= 0])
+    return table.search(vector, count, allowed, None if exact else TEXT)
 
 
 def _by_terms(totals: Ints, unit: float, count: int) -> Ranked:

@@ -2,30 +2,35 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from firth.arrays import Floats, Ints, Mask, cosines, read_only, spans
-from firth.search.faiss_index import widened
-from firth.search.hits import Hits, best_first
+from firth.arrays import Floats, Ints, Mask, read_only, rounded, spans, unit
+from firth.search.faiss_index import lowest, threads, widened
+from firth.search.ranked import SPARE, Ranked, best_first
+from firth.search.shortlist import TIE, Rows, picked, piecewise, shortlist
 
 BLOCK = 1 << 21
 """Temporary arrays hold about this many numbers."""
 IN_CACHE = 1 << 18
-"""Float16 is widened this many numbers at a time, so that they are still in cache when they are multiplied."""
-IN_PLACE = 4 * BLOCK
-"""A few queries scan this many at a time, since each step must win the GIL back. A filter copies a quarter at most."""
-FEW_QUERIES = 3
-LONG_ROW = 128
-SCATTERED = 8
-"""A filter that keeps fewer than one row in so many has them gathered from the whole matrix."""
+"""Rows are copied or widened this many numbers at a time, so that they are still in cache when they are multiplied."""
+SMALL = 1 << 19
+"""Up to this many numbers, scanning them all beats an index, and copies of them cost little."""
+SMALL_FLOAT16 = 1 << 23
+"""Float16 of up to this many is widened only once. More come from memory, where half the bytes make up for that."""
+SHARED_STEPS = 32
+"""More such steps than this are shared among threads."""
+FEW_QUERIES = 4
+"""For more, it pays BLAS to rearrange the vectors before it multiplies them."""
+MANY_QUERIES = 1280
+"""The most that share a pass."""
 
 
 @dataclass(frozen=True)
 class Matrix:
-    """Vectors stay as stored, and usually mapped: no unit-length copy of them is ever held."""
+    """Vectors stay as stored, and usually mapped: only a small matrix keeps unit-length copies."""
 
     vectors: Floats
     lengths: Floats
@@ -46,6 +51,17 @@ class Matrix:
         return self.lengths if self.lengths.all() else np.where(self.lengths > 0, self.lengths, np.nan)
 
     @cached_property
+    def _units(self) -> Floats | None:
+        return unit(self.vectors) if self.vectors.size <= SMALL else None
+
+    @cached_property
+    def _columns(self) -> Floats | None:
+        """The unit vectors in float32, a column each, which is the quickest form to scan."""
+        if self.vectors.size > (SMALL_FLOAT16 if self.vectors.itemsize == 2 else SMALL):
+            return None
+        return np.divide(widened(self.vectors).T, self._divisors, order="C")
+
+    @cached_property
     def zero_rows(self) -> Ints:
         """The rows that have no direction."""
         return np.flatnonzero(self.lengths == 0)
@@ -54,67 +70,62 @@ class Matrix:
         """These rows at length 1, in float32."""
         return self.vectors[rows] / np.maximum(self.lengths[rows], np.float32(1e-38))[:, None]
 
-    def ranked(self, queries: Floats, rows: Ints, k: int) -> Hits:
-        """The best k of each unit query's own `rows`, by exact cosines."""
-        return best_first(rows, cosines(self.vectors.take(rows, axis=0), queries[:, None]), k)
+    def units(self, rows: Rows | list[int]) -> Floats:
+        """These rows at length 1, in float64."""
+        return unit(widened(self.vectors.take(rows, 0))) if self._units is None else self._units.take(rows, 0)
 
-    def rough_cosines(self, queries: Floats, rows: Ints) -> Floats:
-        """Float32 cosines of each float32 query with its own `rows`. Rows that are -1 or zero become -1, with NaN."""
-        rough = np.empty(rows.shape, np.float32)
-        for at in range(len(queries)):  # one at a time, so that the rows are still in cache
-            np.dot(widened(self.vectors.take(rows[at], axis=0)), queries[at], out=rough[at])
-        rough /= self._divisors.take(rows)
-        has_zero_vectors = self._divisors is not self.lengths
-        if has_zero_vectors or -1 in rows[:, -1].tolist():
-            rows[np.isnan(rough)] = -1
-            rough[rows < 0] = np.nan
-        return rough
+    def scan(self, query: Floats, k: int, allowed: Mask | None) -> Ranked:
+        """The best k allowed rows for a unit query."""
+        losses = partial(self.cosines, np.negative(query, dtype=np.float32))
+        return self.ranked(query, shortlist(losses, len(self.vectors), k, allowed), k)
+
+    def scan_each(self, queries: Floats, k: int, allowed: Mask | None) -> list[Ranked]:
+        """As `scan`, in one pass for many queries. One on which more rows tie than it can carry goes by itself."""
+        carried = min(k, len(self)) + SPARE
+        if len(queries) == 1:
+            return [self.scan(queries[0], k, allowed)]
+        results = []
+        for span in spans(len(queries), min(MANY_QUERIES, BLOCK // carried)):
+            best, _ = lowest(self.cosine_blocks(-queries[span], allowed), span.stop - span.start, carried)
+            best.sort()
+            for query, rows in zip(queries[span], best, strict=True):
+                rows, scores = self.ranked(query, rows if rows.item(0) >= 0 else rows[rows >= 0], carried)
+                is_crowded = len(rows) == carried and scores.item(-1) > scores.item(k - 1) - TIE
+                results.append(self.scan(query, k, allowed) if is_crowded else Ranked(rows[:k], scores[:k]))
+        return results
+
+    def ranked(self, query: Floats, rows: Ints, k: int) -> Ranked:
+        """The best k of some rows, which are in order, by their exact cosines with a unit query."""
+        return best_first(rows, self._exact_cosines(query, rows), k)
+
+    def cosines(self, queries: Floats, rows: Rows) -> Floats:
+        """Float32 cosines of the rows with a float32 query, or a line of them for each of several."""
+        is_few = queries.ndim == 2 and len(queries) <= FEW_QUERIES
+        if isinstance(rows, range) and self._columns is not None:
+            columns = self._columns[:, rows.start : rows.stop]
+            return np.vecmat(queries, columns) if is_few else queries @ columns
+        step = IN_CACHE // queries.shape[-1] + 1
+        is_copied = not isinstance(rows, range) or self.vectors.itemsize == 2
+        if is_copied and len(rows) > step:  # otherwise in one step, since a thread must win the GIL back after each
+            workers = threads() if len(rows) > SHARED_STEPS * step else 1
+            return piecewise(partial(self.cosines, queries), rows, step, workers)
+        vectors = widened(picked(self.vectors, rows))
+        divisors = picked(self._divisors, rows)
+        if queries.size > vectors.shape[1] ** 2:  # divide whichever is smaller: the vectors, or their products
+            return queries @ (vectors / divisors[:, None]).T
+        return (np.matvec(vectors, queries) if is_few else queries @ vectors.T) / divisors
 
     def cosine_blocks(self, queries: Floats, allowed: Mask | None) -> Iterator[tuple[Ints, Floats]]:
-        """Some rows at a time, with their float32 cosines with each query. A barred row is left out or NaN."""
+        """Some of the allowed rows at a time, with a line of their float32 cosines for each query."""
         queries = queries.astype(np.float32)
-        count, dimensions = queries.shape
-        for rows, vectors, divisors in self._blocks(self._block_rows(count), allowed):
-            if not len(rows):
-                continue
-            if count > dimensions:  # divide whichever is smaller: the vectors, or their products
-                yield rows, queries @ (widened(vectors) / divisors[:, None]).T
-            else:
-                yield rows, _products(queries, widened(vectors)) / divisors
+        kept = np.arange(len(self)) if allowed is None else np.flatnonzero(allowed)
+        for span in spans(len(kept), 2 * IN_CACHE // max(queries.shape)):
+            rows = kept[span]
+            run = range(rows[0], rows[-1] + 1)
+            yield rows, self.cosines(queries, run if len(run) == len(rows) else rows)
 
-    def _block_rows(self, queries: int) -> int:
-        numbers = IN_PLACE if queries <= FEW_QUERIES else BLOCK
-        if self.vectors.dtype == np.float16:
-            numbers = IN_CACHE
-        return min(BLOCK // max(queries, 1), numbers // self.vectors.shape[1])
-
-    def _blocks(self, size: int, allowed: Mask | None) -> Iterator[tuple[Ints, Floats, Floats]]:
-        """A few scattered rows are copied together, no more at a time than stay in cache."""
-        if allowed is not None:
-            count = np.count_nonzero(allowed)
-            if SCATTERED * count < len(self) and not allowed[:count].all():
-                kept = np.flatnonzero(allowed)
-                parts = (kept[span] for span in spans(len(kept), min(size, IN_CACHE // self.vectors.shape[1])))
-                return ((rows, self.vectors.take(rows, axis=0), self._divisors.take(rows)) for rows in parts)
-        return (self._block(span, allowed) for span in spans(len(self), size))
-
-    def _block(self, span: slice, allowed: Mask | None) -> tuple[Ints, Floats, Floats]:
-        rows = np.arange(span.start, span.stop)
-        vectors = self.vectors[span]
-        divisors = self._divisors[span]
-        if allowed is None:
-            return rows, vectors, divisors
-        kept = np.flatnonzero(allowed[span])
-        are_leading = not len(kept) or kept[-1] < len(kept)
-        if are_leading or len(kept) < len(rows) / 4:  # otherwise, copying them costs more than it saves
-            part = slice(len(kept)) if are_leading else kept
-            return rows[part], vectors[part], divisors[part]
-        return rows, vectors, np.where(allowed[span], divisors, np.nan)
-
-
-def _products(queries: Floats, vectors: Floats) -> Floats:
-    """`queries @ vectors.T`. For that BLAS first copies the vectors, which does not pay for a few long queries."""
-    count, dimensions = queries.shape
-    if 1 < count <= FEW_QUERIES and dimensions >= LONG_ROW:
-        return np.ascontiguousarray(np.vecdot(vectors[:, None], queries).T)
-    return queries @ vectors.T
+    def _exact_cosines(self, query: Floats, rows: Rows) -> Floats:
+        step = IN_CACHE // len(query) + 1
+        if len(rows) > step:
+            return piecewise(partial(self._exact_cosines, query), rows, step)
+        return rounded(self.units(rows).dot(query))

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from types import NoneType
 from typing import Any, Literal, Protocol, Self
 
 from firth.options import Options, option
@@ -16,6 +17,7 @@ FEW_EXCLUDED = 256
 SECONDS_PER_FILTER_KEY = 2e-6
 SECONDS_PER_OPERAND = 30e-6
 SECONDS_PER_MASKED_ROW = 0.4e-9
+_PLAIN = {int, float, bool, NoneType}
 
 
 def analogy_kind(positives: int, negatives: int) -> Kind:
@@ -23,6 +25,11 @@ def analogy_kind(positives: int, negatives: int) -> Kind:
     if not negatives:
         return "text"
     return "analogy" if (positives, negatives) == (2, 1) else "vector"
+
+
+def are_plain(k: object, options: dict[str, Any]) -> bool:
+    """Whether a query's options are only numbers and switches, so that what is made of them can be remembered."""
+    return type(k) is int and (not options or _PLAIN.issuperset(map(type, options.values())))
 
 
 class Timed(Protocol):
@@ -46,12 +53,13 @@ class RankingOptions(Options):
     @classmethod
     def of(cls, k: int, options: dict[str, Any]) -> Self:
         """The options of a query that took `k` by itself, and the rest as keywords."""
-        return cls(k=k, **options) if options or type(k) is not int else cls._with_only(k)
+        return cls._remembered(k, **options) if are_plain(k, options) else cls(k=k, **options)
 
     @classmethod
-    @lru_cache(64)
-    def _with_only(cls, k: int) -> Self:
-        return cls(k=k)
+    @lru_cache(64, typed=True)
+    def _remembered(cls, k: int, /, **options: Any) -> Self:
+        """Checking them again would take a fifth of a small model's search."""
+        return cls(k=k, **options)
 
     @staticmethod
     def name_in_errors(name: str) -> str:

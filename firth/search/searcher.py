@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any, NamedTuple
+from itertools import islice, repeat
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from firth.arrays import Floats, Ints, Mask, nonzero
 from firth.search.analogies import best_offsets, best_products
 from firth.search.fields import Value
-from firth.search.hits import Hits
 from firth.search.options import FEW_EXCLUDED, SearchOptions
+from firth.search.ranked import Ranked
 from firth.search.table import ANALOGY, Keys, Table
 
 Sources = Collection[int | None]
@@ -71,18 +72,26 @@ class Searcher:
         self._allowed: Mask | None = None
         cuts_rows = options.top is not None and options.top < len(table)
         if options.only is not None or cuts_rows or len(self._dropped) > FEW_EXCLUDED:
-            self._allowed = np.full(len(table), options.only is None)
-            self._allowed[_rows_of(options.only or [], find)] = True
-            self._allowed[self._dropped] = False
-            self._allowed[options.top if cuts_rows else len(table) :] = False
+            self._allowed = np.zeros(len(table), bool)
+            self._allowed[slice(None) if options.only is None else _rows_of(options.only, find)] = True
+            if self._dropped:
+                self._allowed[self._dropped] = False
+            if cuts_rows:
+                self._allowed[options.top :] = False
             self._dropped = []
         if options.where:
             kept = table.mask(options.where)
             self._allowed = kept if self._allowed is None else self._allowed & kept
 
+    @classmethod
+    def of(cls, table: Table[Keys], find: Callable[[str], int | None], k: int, /, **options: Any) -> Self:
+        """The searcher for a query's own arguments."""
+        return cls(table, SearchOptions.of(k, options), find)
+
     def one(self, query: Floats, sources: Sources, effort_name: str) -> list[Neighbor]:
         """The neighbours of a unit vector."""
-        return self._search(query[None], [sources], len(sources), effort_name)[0]
+        effort = None if self._options.exact else effort_name
+        return self._neighbors(self._table.search(query, self._wanted(len(sources)), self._allowed, effort), sources)
 
     def each(
         self, queries: Floats, sources: Sequence[Sources], effort_name: str | None = None
@@ -92,56 +101,51 @@ class Searcher:
         for at, is_usable in enumerate(nonzero(queries).tolist()):
             if is_usable:
                 alike[len(sources[at]).bit_length(), effort_name or self._table.band_of(*sources[at])].append(at)
-        results: dict[int, list[Neighbor]] = {}
+        results: list[list[Neighbor] | None] = [None] * len(queries)
         for (_, shared_effort), group in alike.items():
-            group_sources = [sources[at] for at in group]
-            found = self._search(queries[group], group_sources, max(map(len, group_sources)), shared_effort)
-            results.update(zip(group, found, strict=True))
-        return [results.get(at) for at in range(len(queries))]
+            wanted = self._wanted(max(len(sources[at]) for at in group))
+            effort = None if self._options.exact else shared_effort
+            for at, found in zip(
+                group, self._table.search_each(queries[group], wanted, self._allowed, effort), strict=True
+            ):
+                results[at] = self._neighbors(found, sources[at])
+        return results
 
     def offsets(self, queries: Floats, questions: Ints) -> list[list[Neighbor] | None]:
         """As `each`, for queries that are b - a + c, given the rows (a, b, c) of each."""
         usable = np.flatnonzero(nonzero(queries))
-        hits = None
+        found = None
         if self._options.exact:
-            hits = best_offsets(self._table.matrix, queries[usable], questions[usable], self._wanted(0), self._allowed)
-        if hits is None:
+            found = best_offsets(self._table.matrix, queries[usable], questions[usable], self._wanted(0), self._allowed)
+        if found is None:
             return self.each(queries, questions.tolist(), ANALOGY)
-        results = dict(zip(usable.tolist(), self._neighbors(hits, [()] * len(usable)), strict=True))
+        results = {at: self._neighbors(ranked, ()) for at, ranked in zip(usable.tolist(), found, strict=True)}
         return [results.get(at) for at in range(len(queries))]
 
-    def product(self, positive: Floats, negative: Floats, sources: Sources) -> list[Neighbor]:
-        """The best keys by 3CosMul, given the unit vectors of its terms."""
-        hits = best_products(self._table.matrix, positive, negative, self._wanted(len(sources)), self._allowed)
-        return self._neighbors(hits, [sources])[0]
+    def product(self, terms: Floats, negatives: int, sources: Sources) -> list[Neighbor]:
+        """The best keys by 3CosMul, given the unit vectors of its terms, the negative ones first."""
+        found = best_products(self._table.matrix, terms, negatives, self._wanted(len(sources)), self._allowed)
+        return self._neighbors(found, sources)
 
-    def ranked_by(self, search: Callable[[int, Mask | None, bool], Hits], sources: Sources) -> list[Neighbor]:
+    def ranked_by(self, search: Callable[[int, Mask | None, bool], Ranked], sources: Sources) -> list[Neighbor]:
         """The best keys by another score. `search` takes how many rows to find, those allowed, and `exact`."""
-        hits = search(self._wanted(len(sources)), self._allowed, self._options.exact)
-        return self._neighbors(hits, [sources])[0]
-
-    def _search(
-        self, queries: Floats, sources: Sequence[Sources], most_sources: int, effort_name: str
-    ) -> list[list[Neighbor]]:
-        effort = None if self._options.exact else effort_name
-        return self._neighbors(self._table.search(queries, self._wanted(most_sources), self._allowed, effort), sources)
+        return self._neighbors(search(self._wanted(len(sources)), self._allowed, self._options.exact), sources)
 
     def _wanted(self, sources: int) -> int:
         """How many rows to fetch, so that k remain once the others are dropped."""
         return self._options.k + len(self._dropped) + sources
 
-    def _neighbors(self, hits: Hits, sources: Sequence[Sources]) -> list[list[Neighbor]]:
-        all_rows, all_scores = hits
+    def _neighbors(self, ranked: Ranked, sources: Sources) -> list[Neighbor]:
+        kept = dict(zip(ranked.rows.tolist(), ranked.scores.tolist(), strict=True))
+        for row in (*sources, *self._dropped):
+            kept.pop(row, None)
+        keys = self._table.keys.take(islice(kept, min(self._options.k, len(kept))))
+        pairs = zip(keys, kept.values(), strict=False)
+        found = list(map(tuple.__new__, repeat(Neighbor), pairs))  # three times as fast as the constructor
+        if self._table.fields is not None:
+            found = described(self._table, found, kept)
         floor = self._options.min_score
-        lists = []
-        for rows, scores, own_rows in zip(all_rows.tolist(), all_scores.tolist(), sources, strict=True):
-            kept = dict(zip(rows, scores, strict=True))
-            for row in (-1, *own_rows, *self._dropped):
-                kept.pop(row, None)
-            keys = self._table.keys.take(list(kept)[: self._options.k])
-            found = described(self._table, map(Neighbor, keys, kept.values()), kept)
-            lists.append(found if floor is None else [each for each in found if each.score >= floor])
-        return lists
+        return found if floor is None else [each for each in found if each.score >= floor]
 
 
 def _rows_of(keys: list[str], find: Callable[[str], int | None]) -> list[int]:

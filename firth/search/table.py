@@ -2,21 +2,24 @@
 
 import math
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
-from firth.arrays import Floats, Ints, Mask, lengths
+from firth.arrays import Floats, Ints, Mask, lengths, spans
 from firth.errors import InvalidInput
 from firth.search import cost
-from firth.search.doubt import is_crowded, leads_clearly
-from firth.search.faiss_index import Effort, Index, lowest, threads
+from firth.search.doubt import leads_clearly
+from firth.search.faiss_index import Effort, Index, threads
 from firth.search.fields import Fields
-from firth.search.hits import SPARE, Hits, best_first, in_batches, take_columns
-from firth.search.matrix import BLOCK, Matrix
+from firth.search.matrix import Matrix
 from firth.search.options import Kind
+from firth.search.ranked import Ranked
+from firth.search.shortlist import contenders
 from firth.search.where import Where
 
 # An index has an effort for each band of rows, and for these other queries. The names are a manifest's.
@@ -32,12 +35,10 @@ EFFORT_NAMES: dict[Kind, str] = {
     "passage": PASSAGE,
 }
 
-CROWD = 500
-"""Spare rows for a query on which so many rows tie that `SPARE` was too few."""
+BATCH = 32
+"""The queries that a thread takes to the index at a time."""
 BROAD = 0.4
 """A filter that keeps this share of the rows is first applied to the results of a search without it."""
-CANDIDATE_COST = 10
-"""Scoring a candidate takes about as long as scanning this many rows."""
 
 
 class Keys(Protocol):
@@ -77,7 +78,16 @@ class Table(Generic[KeysT]):
         return cls(keys, Matrix(np.ascontiguousarray(vectors), sizes))
 
     def __len__(self) -> int:
+        return self._size
+
+    @cached_property
+    def _size(self) -> int:
         return len(self.matrix.vectors)
+
+    @cached_property
+    def candidate_cost(self) -> int:
+        """Finding and scoring one of an index's candidates takes about as long as scanning this many rows."""
+        return cost.of_a_candidate(self.matrix)
 
     @cached_property
     def bands(self) -> dict[str, range]:
@@ -106,13 +116,20 @@ class Table(Generic[KeysT]):
             raise InvalidInput(f"There is no field {where.conditions[0].field[:60]!r}, nor any other. {remedy}.")
         return self.fields.mask(where)
 
-    def search(self, queries: Floats, k: int, allowed: Mask | None = None, effort_name: str | None = None) -> Hits:
-        """The best k allowed rows for each unit query, with exact cosines. Unless an effort is named, by a scan."""
-        k = min(k, len(self))
+    def search(self, query: Floats, k: int, allowed: Mask | None = None, effort_name: str | None = None) -> Ranked:
+        """The best k allowed rows for a unit query, with exact cosines. Unless an effort is named, by a scan."""
+        if self.index is None or effort_name is None:
+            return self.matrix.scan(query, k, allowed)
+        return self.search_each(query[None], k, allowed, effort_name)[0]
+
+    def search_each(
+        self, queries: Floats, k: int, allowed: Mask | None = None, effort_name: str | None = None
+    ) -> list[Ranked]:
+        """As `search`, for each query."""
         effort = self._effort(effort_name, k, allowed is not None)
         if effort and allowed is not None and effort_name in self.bands and self._has_lists:
             return self._sift(queries, k, allowed, effort_name, effort)
-        return self._search(queries, k, allowed, effort, SPARE)
+        return self._search(queries, k, allowed, effort)
 
     def nearest(self, query: Floats, k: int, allowed: Mask | None, effort_name: str) -> Ints | None:
         """Many allowed rows, in no order, that hold nearly all of the best k. None where only a scan will do.
@@ -130,7 +147,7 @@ class Table(Generic[KeysT]):
         if 3 * len(rows) >= effort.candidates:
             return rows
         probes = math.ceil(effort.probes * (effort.candidates / (len(rows) + 0.2)) ** (1 / 3))
-        [rows] = self.index.propose(query[None], effort._replace(probes=probes), allowed)
+        [rows] = self.index.propose(query[None], Effort(effort.candidates, probes), allowed)
         return rows if rows.item(-1) >= 0 else None
 
     def seconds(self, kind: Kind, queries: int, k: int, exact: bool, filtered: bool) -> float:
@@ -151,62 +168,57 @@ class Table(Generic[KeysT]):
         if filtered and name in self.bands:  # the nearest rows may be barred, and the next are harder to find
             name = ANALOGY
         effort = self.index.efforts[name].scaled(k)
-        return effort if self._beats_scanning(effort, len(self)) else None
+        return effort if self._beats_scanning(effort, self._size) else None
 
     @property
     def _has_lists(self) -> bool:
         return bool(self.index and self.index.lists)
 
-    def _sift(self, queries: Floats, k: int, allowed: Mask, band: str, effort: Effort) -> Hits:
+    def _sift(self, queries: Floats, k: int, allowed: Mask, band: str, effort: Effort) -> list[Ranked]:
         """A filter that keeps many rows mostly leaves k of a few more results, which spares probing every list."""
         share = np.count_nonzero(allowed) / len(self)
         if share < BROAD:
-            return self._search(queries, k, allowed, effort, SPARE)
-        rows, scores = self.search(queries, math.ceil((k + 2 * math.sqrt(k * (1 - share))) / share), None, band)
-        rows[~allowed[rows]] = -1
-        rows, scores = best_first(rows, scores, k)
-        short = np.flatnonzero(rows[:, -1] < 0)
-        if len(short):
-            rows[short], scores[short] = self._search(queries[short], k, allowed, effort, SPARE)
-        return rows, scores
+            return self._search(queries, k, allowed, effort)
+        unfiltered = self.search_each(queries, math.ceil((k + 2 * math.sqrt(k * (1 - share))) / share), None, band)
+        results = []
+        for query, (rows, scores) in zip(queries, unfiltered, strict=True):
+            kept = allowed[rows].nonzero()[0][:k]
+            is_enough = len(kept) == k
+            results += (
+                [Ranked(rows[kept], scores[kept])] if is_enough else self._search(query[None], k, allowed, effort)
+            )
+        return results
 
     def _beats_scanning(self, effort: Effort, rows: int) -> bool:
-        return rows >= CANDIDATE_COST * effort.candidates and 16 * rows > len(self)
+        return rows >= self.candidate_cost * effort.candidates and 16 * rows > self._size
 
-    def _search(self, queries: Floats, k: int, allowed: Mask | None, effort: Effort | None, spare: int) -> Hits:
-        size = len(self) if allowed is None else int(np.count_nonzero(allowed))
-        if effort and not self._beats_scanning(effort, size):
-            effort = None
-        batch = max(min(32 if effort else 512, BLOCK // (k + spare) // queries.shape[1]), 1)
-        if len(queries) > batch:  # a scan leaves its threads to BLAS
-            search = partial(self._search, k=k, allowed=allowed, effort=effort, spare=spare)
-            return in_batches(search, queries, batch, threads() if effort else 1)
-        return self._probe(queries, k, allowed, effort, spare) if effort else self._scan(queries, k, allowed, spare)
+    def _search(self, queries: Floats, k: int, allowed: Mask | None, effort: Effort | None) -> list[Ranked]:
+        size = self._size if allowed is None else int(np.count_nonzero(allowed))
+        if not (effort and self._beats_scanning(effort, size)):
+            return self.matrix.scan_each(queries, k, allowed)
+        if len(queries) <= BATCH:
+            return self._probe(queries, k, allowed, effort)
+        batches = (queries[span] for span in spans(len(queries), BATCH))
+        with ThreadPoolExecutor(threads()) as pool:
+            found = pool.map(partial(self._probe, k=k, allowed=allowed, effort=effort), batches)
+            return list(chain.from_iterable(found))
 
-    def _scan(self, queries: Floats, k: int, allowed: Mask | None, spare: int) -> Hits:
-        rows, _ = lowest(self.matrix.cosine_blocks(-queries, allowed), len(queries), k + spare)
-        rows, scores = self.matrix.ranked(queries, rows, k + spare)
-        crowded = [at for at in range(len(queries)) if spare < CROWD and is_crowded(scores[at], k)]
-        if crowded:
-            rows[crowded, :k], scores[crowded, :k] = self._search(queries[crowded], k, allowed, None, CROWD)
-        return rows[:, :k], scores[:, :k]
-
-    def _probe(self, queries: Floats, k: int, allowed: Mask | None, effort: Effort, spare: int) -> Hits:
+    def _probe(self, queries: Floats, k: int, allowed: Mask | None, effort: Effort) -> list[Ranked]:
         """Rank the index's candidates. A query whose answer is in doubt tries harder, and in the end scans."""
         assert self.index is not None
         if allowed is not None:  # a filter may empty the very lists that would be probed
-            effort = effort._replace(probes=self.index.lists)
+            effort = Effort(effort.candidates, self.index.lists)
         narrow = queries.astype(np.float32)
-        candidates = self.index.propose(narrow, effort, allowed)
-        rough = self.matrix.rough_cosines(narrow, candidates)
-        kept = min(k + spare, effort.candidates)
-        best = take_columns(candidates, (-rough).argpartition(kept - 1)[:, :kept])
-        rows, scores = self.matrix.ranked(queries, best, kept)
-
-        crowded = [at for at in range(len(queries)) if is_crowded(scores[at], k)]
-        doubted = [at for at in range(len(queries)) if at in crowded or not leads_clearly(scores[at], k, rough[at])]
-        if doubted:
-            harder = effort._replace(candidates=4 * effort.candidates)
-            again = self._search(queries[doubted], k, allowed, harder, CROWD if crowded else spare)
-            rows[doubted, :k], scores[doubted, :k] = again
-        return rows[:, :k], scores[:, :k]
+        proposed = self.index.propose(narrow, effort, allowed)
+        results = []
+        for at in range(len(queries)):
+            candidates = proposed[at]
+            rough = self.matrix.cosines(narrow[at], candidates)
+            rows = candidates[contenders(-rough, k)]
+            rows.sort()
+            found = self.matrix.ranked(queries[at], rows, k)
+            if candidates.item(-1) < 0 or not leads_clearly(found.scores, k, rough):
+                harder = effort._replace(candidates=4 * effort.candidates)
+                [found] = self._search(queries[at, None], k, allowed, harder)
+            results.append(found)
+        return results

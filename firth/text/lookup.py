@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -49,14 +49,16 @@ class Lookup:
         self._fields = table.fields
         self._forgives = tokenizer.forgives
         self._label = label
-        self._search = partial(_search, table.keys, tokenizer.forgives, has_phrases)
-        self._remembered = lru_cache(REMEMBERED_WORDS)(self._search)
+        self._has_phrases = has_phrases
+        self.remembered: dict[str, int] = {}
+        """The rows of the words that were found lately."""
 
     def find(self, word: str) -> int | None:
         """The row of a word, as given or else in another case, Unicode form or spacing."""
         if not isinstance(word, str):
             word = checks.word("A word", word)
-        return self._remembered(word) if len(word) <= LONGEST_REMEMBERED else self._search(word)
+        row = self.remembered.get(word)
+        return self._search(word) if row is None else row
 
     def resolve(self, words: Sequence[str], guess: bool) -> Resolution:
         """Which words are changed, guessed or unknown."""
@@ -94,8 +96,8 @@ class Lookup:
     def vectors(self, words: Sequence[str], guess: bool) -> Found:
         """The rows and stored vectors of words, of which some may be unknown."""
         guess = checks.switch("guess", guess)
-        rows = [self.find(word) for word in words]
-        vectors = self._matrix.vectors.take([row or 0 for row in rows], axis=0)
+        rows = list(map(self.find, words))
+        vectors = self._matrix.vectors.take([row or 0 for row in rows], 0)
         if None not in rows:
             return Found(rows, vectors, [])
         missing = dict.fromkeys(word for word, row in zip(words, rows, strict=True) if row is None)
@@ -105,15 +107,22 @@ class Lookup:
                 vectors[at] = 0 if guesses[word] is None else guesses[word]
         return Found(rows, vectors, [word for word in guesses if guesses[word] is None])
 
-    def directions(self, words: Sequence[str], guess: bool) -> tuple[list[int | None], Floats]:
-        """The rows and unit vectors of words that must all be usable."""
+    def usable(self, words: Sequence[str], guess: bool) -> Found:
+        """As `vectors`, for words that must all have a direction."""
         found = self.vectors(words, guess)
         if found.unknown:
             raise self.unknown(found.unknown)
         for word, row in zip(words, found.rows, strict=True):
             if row is not None and not self._matrix.lengths.item(row):
                 raise ZeroVector(f"{word!r} has a zero vector, which has no cosine.")
-        return found.rows, unit(found.vectors)
+        return found
+
+    def directions(self, words: Sequence[str], guess: bool) -> tuple[list[int | None], Floats]:
+        """The rows and unit vectors of words that must all be usable."""
+        rows: list[Any] = list(map(self.find, words))
+        if None not in rows and type(guess) is bool and all(map(self._matrix.lengths.item, rows)):
+            return rows, self._matrix.units(rows)
+        return rows, unit(self.usable(words, guess).vectors)
 
     def known_rows(self, words: Sequence[str]) -> list[int]:
         """The distinct rows of those words that are known, of which there must be one."""
@@ -141,6 +150,16 @@ class Lookup:
 
         return Speller(self._words, exact=not self._forgives)
 
+    def _search(self, word: str) -> int | None:
+        row = self._words.find(word, self._forgives)
+        if row is None and self._has_phrases:
+            row = self._words.find("_".join(word.split()))
+        if row is not None and len(word) <= LONGEST_REMEMBERED:
+            if len(self.remembered) >= REMEMBERED_WORDS:
+                self.remembered.clear()
+            self.remembered[word] = row
+        return row
+
     def _guess(self, word: str) -> Floats | None:
         """A weighted mean of the directions of the nearest spellings, at their mean length."""
         alike = self._speller.resembling(str(word))
@@ -148,8 +167,3 @@ class Lookup:
             return None
         rows, weights = alike
         return unit(weights @ unit(self._matrix.vectors[rows])) * (weights @ self._matrix.lengths[rows])
-
-
-def _search(words: Vocabulary, forgives: bool, has_phrases: bool, word: str) -> int | None:
-    row = words.find(word, forgives)
-    return words.find("_".join(word.split())) if row is None and has_phrases else row

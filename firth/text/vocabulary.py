@@ -14,6 +14,7 @@ from firth.text.tokenizer import MAX_WORD, fold
 
 SEARCHED = 200_000
 """Only this many of the most frequent words are searched by spelling."""
+LISTED = 1 << 15
 _LARGEST_ROW = (1 << 32) - 1
 
 
@@ -67,6 +68,11 @@ class Vocabulary(Sequence[str]):
         return self.hashes.data
 
     @cached_property
+    def _listed(self) -> list[str]:
+        """The words of a small vocabulary, whose searches are so quick that decoding the results would show."""
+        return self[:] if 0 < len(self) <= LISTED else []
+
+    @cached_property
     def _first_bytes(self) -> Ints:
         return self.text[self._starts[:-1]]
 
@@ -104,6 +110,8 @@ class Vocabulary(Sequence[str]):
 
     def take(self, rows: Iterable[int]) -> list[str]:
         """The words of these rows."""
+        if listed := self._listed:
+            return [listed[row] for row in rows]
         text = self._text_view
         starts = self._starts_view
         return [text[starts[row] : starts[row + 1] - 1].tobytes().decode() for row in rows]
