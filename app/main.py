@@ -1,4 +1,4 @@
-"""Put one worker's app together. A request passes through CORS, the gateway, the cache and then FastAPI."""
+"""Put one worker's app together. A request passes through CORS, the gateway, the cache, the shortcut and FastAPI."""
 
 import asyncio
 import gc
@@ -30,6 +30,7 @@ from app.http.routes import (
     reference,
 )
 from app.http.routing import cacheable_methods
+from app.http.shortcut import Shortcut
 from app.serving.admission import Memory
 from app.serving.dispatcher import Dispatcher
 from app.settings import Settings
@@ -57,7 +58,7 @@ def create_app(settings: Settings, copies: Path, open_files: int, *, strict: boo
     api = _api(settings, _lifespan(dispatcher, clients))
     cacheable = cacheable_methods(api.routes)
 
-    app: ASGIApp = api
+    app: ASGIApp = Shortcut(api, api.routes)
     if settings.cache_size:
         app = Caching(app, dispatcher.catalog, cacheable, settings.cache_size)
     app = Gateway(app, memory, AccessLog(settings, cacheable), settings)

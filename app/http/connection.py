@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from typing import Any
+from typing import Any, cast
 
 import orjson
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
@@ -60,6 +60,24 @@ class Clients:
             for connection in [*self.idle.overdue(), *self.sending.overdue()]:
                 if connection not in self.not_reading.deadlines:
                     connection.transport.abort()
+
+
+class _HeadWithBody:
+    """The transport of one reply. It sends the head with the body, in one packet where uvicorn would make two."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head: bytes | None = None
+
+    def write(self, data: bytes) -> None:
+        if self._head is None:
+            self._head = data
+        else:
+            self._transport.write(self._head + data)
+            self._head = b""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
 
 
 class Connection(HttpToolsProtocol):
@@ -140,6 +158,8 @@ class Connection(HttpToolsProtocol):
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
         self._answering = cycle
+        if cycle.scope["method"] != "HEAD" and not cycle.waiting_for_100_continue:
+            cycle.transport = cast(asyncio.Transport, _HeadWithBody(self.transport))
         super()._start_asgi_task(cycle, app)
 
     # Replies

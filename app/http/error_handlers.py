@@ -30,7 +30,8 @@ STATUS = {
 }
 
 
-async def _firth_error(request: Request, error: FirthError) -> Response:
+async def firth_error(request: Request, error: FirthError) -> Response:
+    """The reply for one of our own errors."""
     if isinstance(error, UnknownWord):
         error = await dispatcher_of(request).suggest(error)
     status = next((status for kind, status in STATUS.items() if isinstance(error, kind)), 500)
@@ -44,7 +45,7 @@ async def _invalid_request(request: Request, error: RequestValidationError) -> R
         place = ".".join(map(str, fault["loc"]))
         faults.append(f"{place[:100]}: {fault['msg']}")
     message = "; ".join(faults).replace("Value error, ", "")
-    return await _firth_error(request, InvalidInput(f"{message}."))
+    return await firth_error(request, InvalidInput(f"{message}."))
 
 
 async def _http_error(request: Request, error: HTTPException) -> Response:
@@ -52,14 +53,15 @@ async def _http_error(request: Request, error: HTTPException) -> Response:
     return error_response(request.scope, error.status_code, problem, error.headers)
 
 
-async def _unexpected(request: Request, _: Exception) -> Response:
+async def unexpected(request: Request, _: Exception) -> Response:
+    """The reply for a fault of ours, which gives nothing away."""
     problem = Problem(code="internal_error", message="The server failed. Its log has the cause.")
     return error_response(request.scope, 500, problem)
 
 
 HANDLERS: dict[Any, Any] = {
-    FirthError: _firth_error,
+    FirthError: firth_error,
     RequestValidationError: _invalid_request,
     HTTPException: _http_error,
-    Exception: _unexpected,
+    Exception: unexpected,
 }

@@ -65,6 +65,7 @@ Schema = TypeVar("Schema", bound=type[BaseModel])
 Chosen = TypeVar("Chosen", bound=RankingOptions)
 
 _OPTIONS = {option.name: option for option in (*fields(SearchOptions), *fields(DocumentOptions))}
+_BESIDES_K = _OPTIONS.keys() - {"k"}
 _MOST = {"k": MAX_K}
 """Where a request may ask for less than a Python caller."""
 
@@ -116,8 +117,8 @@ def with_document_options(*, in_body: bool) -> Callable[[Schema], Schema]:
 
 def given_options(request: BaseModel, kind: type[Chosen]) -> Chosen:
     """The search options that a request gave."""
-    given = request.model_fields_set.intersection(_OPTIONS)
-    return kind(**{name: getattr(request, name) for name in given})
+    values = vars(request)
+    return kind.of(values["k"], {name: values[name] for name in request.model_fields_set & _BESIDES_K})
 
 
 @_with_options((option.name for option in fields(SearchOptions) if option.name not in LIST_OPTIONS), in_body=False)

@@ -8,7 +8,6 @@ from typing import Any, TypeVar, get_args, get_origin
 import orjson
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ValidationError
 
 from app.http.responses import Json
 from app.payloads.status import Error
@@ -43,7 +42,7 @@ def cacheable_methods(routes: Iterable[object]) -> dict[str, set[str]]:
 
 
 class Route(APIRoute):
-    """A route that is documented by its return type, `Json[Payload]`, and reads its input quickly."""
+    """A route that is documented by its return type, `Json[Payload]`."""
 
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         returned = inspect.signature(endpoint).return_annotation
@@ -52,45 +51,21 @@ class Route(APIRoute):
         super().__init__(path, endpoint, **options)
 
     def get_route_handler(self) -> Handler:
-        """FastAPI's handler, with a quicker way to read the body or the query string."""
+        """FastAPI's handler, reading a body as `parsed_json` does."""
         handler = super().get_route_handler()
-        parameters = inspect.signature(self.endpoint).parameters
-        if "body" in parameters:
-            return _reading_body(handler)
-        if list(parameters) == ["request", "query"]:
-            schema, _ = get_args(parameters["query"].annotation)
-            return _reading_query(handler, self.endpoint, schema)
-        return handler
+
+        async def handle(request: Request) -> Response:
+            return await handler(_OrjsonRequest(request.scope, request.receive))
+
+        return handle
 
 
 class _OrjsonRequest(Request):
     async def json(self) -> Any:
-        body = await self.body()
-        parsed = orjson.loads(body)
-        return json.loads(body) if _LONG_INTEGER in body.translate(_DIGITS) else parsed  # orjson would round it
+        return parsed_json(await self.body())
 
 
-def _reading_body(handler: Handler) -> Handler:
-    """Parse with orjson, which is quick and refuses NaN and half characters."""
-
-    async def handle(request: Request) -> Response:
-        return await handler(_OrjsonRequest(request.scope, request.receive))
-
-    return handle
-
-
-def _reading_query(handler: Handler, endpoint: Callable[..., Any], schema: type[BaseModel]) -> Handler:
-    """Validate the query string in one call. FastAPI would inspect each field's type again for every request."""
-    repeatable = {name for name, field in schema.model_fields.items() if get_origin(field.annotation) is list}
-
-    async def handle(request: Request) -> Response:
-        given: dict[str, Any] = dict(request.query_params.multi_items())
-        for name in repeatable.intersection(given):
-            given[name] = request.query_params.getlist(name)
-        try:
-            query = schema.model_validate(given)
-        except ValidationError:
-            return await handler(request)  # which reports the faults
-        return await endpoint(request, query)
-
-    return handle
+def parsed_json(body: bytes) -> Any:
+    """By orjson, which is quick and refuses NaN and half characters."""
+    parsed = orjson.loads(body)
+    return json.loads(body) if _LONG_INTEGER in body.translate(_DIGITS) else parsed  # orjson would round it
