@@ -1,21 +1,24 @@
 """word2vec text, GloVe and fastText `.vec`: a word and its numbers on each line, perhaps under a header."""
 
 import re
-from array import array
+import struct
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import filterfalse, islice, takewhile
+from itertools import filterfalse, islice, starmap, takewhile
 
+import numpy as np
 import orjson
 
+from firth.arrays import Floats
 from firth.formats.intake import Block, Intake, as_float32
 from firth.io.decoding import line_blocks
 
 HEADER = re.compile(r"\s*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t\r]*(\n|$)")
 NUMBER = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE)
 LONGEST_LINE = 1 << 22
+_SPACES_TO_COMMAS = bytes.maketrans(b" ", b",")
 Rows = dict[int, str]
 """Lines that are not blank, by their numbers. Tabs have become spaces."""
 
@@ -23,8 +26,7 @@ Rows = dict[int, str]
 def text_rows(texts: Iterable[str], label: str) -> Iterator[Rows]:
     """A text's rows, a block at a time."""
     for first, lines in line_blocks((text.replace("\t", " ") for text in texts), label, LONGEST_LINE):
-        rows = {number: line.rstrip(" ") for number, line in enumerate(lines, first)}
-        yield {number: row for number, row in rows.items() if row}
+        yield {number: row for number, line in enumerate(lines, first) if (row := line.rstrip(" "))}
 
 
 @dataclass
@@ -90,17 +92,14 @@ def _usual_dimensions(rows: list[str]) -> int:
     return votes.most_common(1)[0][0]
 
 
-def _parse_quickly(rows: list[str], dimensions: int) -> tuple[Sequence[str], "array[float]"] | None:
+def _parse_quickly(rows: list[str], dimensions: int) -> tuple[Sequence[str], Floats] | None:
     """Rows in the usual form, read by a JSON parser: several times as fast as any other at numbers."""
-    words, _, numbers = zip(*(row.lstrip(" ").partition(" ") for row in rows), strict=True)
+    words, _, numbers = zip(*[row.lstrip(" ").partition(" ") for row in rows], strict=True)
     text = "] [".join(numbers).encode()
     if any(mark in text for mark in (b",", b"t", b"l")):  # JSON would take "1,5", "true" and "false"
         return None
-    with suppress(ValueError, TypeError):
-        parsed = orjson.loads(b"[[%b]]" % text.replace(b" ", b","))
-        if len(parsed) == len(rows) and all(len(row) == dimensions for row in parsed):
-            values = array("d")
-            for row in parsed:
-                values.fromlist(row)
-            return words, values
+    with suppress(ValueError, TypeError, OverflowError, struct.error):
+        parsed = orjson.loads(b"[[%b]]" % text.translate(_SPACES_TO_COMMAS))
+        if len(parsed) == len(rows):
+            return words, np.frombuffer(b"".join(starmap(struct.Struct(f"{dimensions}f").pack, parsed)), np.float32)
     return None
