@@ -15,7 +15,6 @@ from trainer.methods.defaults import choose_dimensions
 from trainer.methods.registry import check_settings, implementation_of
 from trainer.refining.finish import finished_model
 from trainer.refining.idf import Passages
-from trainer.refining.teacher.lesson import Lesson
 from trainer.refining.teacher.loading import load_teacher
 from trainer.refining.teacher.repository import EXAMPLE
 from trainer.refining.teacher.teacher import Given
@@ -71,6 +70,8 @@ def train(
             passages = Passages.count(encoded, work)  # now, since a method may use up the corpus's stream
             idf = passages.idf
             if loaded:
+                from trainer.refining.teacher.lesson import Lesson  # it imports SciPy, which is slow
+
                 lesson = Lesson(loaded, tokens, encoded, passages, dimensions.final, settings.seed, work)
         fit = method.fit(encoded, replace(settings, dimensions=dimensions.own), work)
         model = finished_model(encoded, fit, work, idf, lesson)

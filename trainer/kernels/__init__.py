@@ -6,10 +6,13 @@ calls share a module; after editing `lanes.py` or `logistic.py`, delete this fol
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,12 +25,21 @@ _OPTIONS = {
 }
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's own cache first imports all that the compiler knows, and SciPy. Loading needs only the runtime."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, and keep the result on disk."""
-    try:
-        return njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # there is no folder that the cache may be written to
-        return njit(**_OPTIONS)(function)
+    compiled = njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # there is no folder that the cache may be written to
+        compiled._cache = _Cache(function)
+    return compiled
 
 
 def inline(function: Function) -> Function:

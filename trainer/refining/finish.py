@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from firth.arrays import Floats
 from firth.manifest import Manifest, is_heeded
@@ -12,12 +13,14 @@ from firth.text.vocabulary import Vocabulary
 from trainer.corpus.encoded import EncodedCorpus
 from trainer.methods.fit import Fit
 from trainer.refining import subwords
-from trainer.refining.teacher.lesson import Lesson
 from trainer.runtime.workspace import Workspace
+
+if TYPE_CHECKING:
+    from trainer.refining.teacher.lesson import Lesson
 
 
 def finished_model(
-    corpus: EncodedCorpus, fit: Fit, work: Workspace, idf: Floats | None, lesson: Lesson | None = None
+    corpus: EncodedCorpus, fit: Fit, work: Workspace, idf: Floats | None, lesson: "Lesson | None" = None
 ) -> Model:
     """The model, with a manifest that records how it was trained. It keeps `idf` if it pools by that."""
     settings = fit.settings
