@@ -1,5 +1,6 @@
 """The rows of a sparse matrix, in memory and in scratch files."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -80,6 +81,18 @@ class StoredRows(NamedTuple):
     def load(self) -> SparseRows:
         """Read the rows into memory."""
         return SparseRows(self.ends.load(), self.columns.load(), self.values.load())
+
+
+def transposed(shards: Sequence[StoredRows], columns: int) -> SparseRows:
+    """The columns of the shards' matrix as rows, in memory."""
+    loaded = [shard.load() for shard in shards]
+    lengths = np.concatenate([np.diff(part.ends) for part in loaded])
+    rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    places = np.concatenate([part.columns for part in loaded])
+    values = np.concatenate([part.values for part in loaded])
+    order = np.argsort(places, kind="stable")
+    ends = np.append(0, np.cumsum(np.bincount(places, minlength=columns)))
+    return SparseRows(ends, rows[order], values[order])
 
 
 def dense_row(columns: int) -> tuple[Floats, Ints]:

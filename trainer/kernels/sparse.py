@@ -1,4 +1,4 @@
-"""The one sparse product that LSA and the subword blend need.
+"""The sparse products that LSA and the subword blend need.
 
 Matrices come from `lanes.padded`, so that their rows are whole registers.
 """
@@ -16,6 +16,16 @@ def _add_row(target: Floats, to: int, source: Floats, row: int, value: float, fa
     for d in range(0, source.shape[1], LANES):
         prefetch(far, ahead, d)
         store(target, to, d, load(target, to, d) + splat(value) * load(source, row, d))
+
+
+@kernel
+def add_product(ends: Ints, columns: Ints, values: Floats, x: Floats, out: Floats) -> None:
+    """out += M x for the sparse rows M."""
+    last = len(columns) - 1
+    for row in range(len(ends) - 1):
+        for cell in range(ends[row], ends[row + 1]):
+            ahead = columns[uint64(min(cell + 6, last))]
+            _add_row(out, row, x, columns[uint64(cell)], values[uint64(cell)], x, ahead)
 
 
 @kernel

@@ -14,7 +14,7 @@ from trainer.corpus.sparse_rows import SparseRows, StoredRows
 from trainer.corpus.subsampling import subsampled
 from trainer.methods.defaults import choose_sample
 from trainer.methods.fit import Fit
-from trainer.methods.svd import truncated_svd
+from trainer.methods.svd import svd_by_shorter_side
 from trainer.runtime.scratch import discard, fresh_name
 from trainer.runtime.workspace import Workspace
 from trainer.settings import LSA, WEIGHTINGS
@@ -31,7 +31,7 @@ def fit(corpus: EncodedCorpus, settings: LSA, work: Workspace) -> Fit:
     settings = replace(settings, weighting=settings.weighting or default_weighting)
     build_matrix = document_matrix if settings.context == "document" else window_matrix
     matrix, settings = build_matrix(corpus, settings, work)
-    vectors, values = truncated_svd(matrix, size, settings.own_dimensions, settings.seed, work)
+    vectors, values = svd_by_shorter_side(matrix, size, settings.own_dimensions, settings.seed, work)
     if not values[0]:
         raise InvalidInput(f"Every cell is 0 under --weighting {settings.weighting}. Try raw, or a lower --shift.")
     vectors *= (values**settings.power).astype(np.float32)

@@ -2,16 +2,17 @@
 
 import functools
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
-from scipy.linalg import lapack
 from threadpoolctl import threadpool_limits
 
 from firth.arrays import Floats, row_blocks
-from trainer.corpus.sparse_rows import StoredRows
+from trainer.corpus.sparse_rows import StoredRows, transposed
 from trainer.kernels.lanes import padded
-from trainer.kernels.sparse import add_gram
+from trainer.kernels.sparse import add_gram, add_product
 from trainer.runtime.progress import Progress
+from trainer.runtime.scratch import fresh_name
 from trainer.runtime.workspace import Workspace
 
 MOST_BYTES = 1 << 30
@@ -62,8 +63,35 @@ def truncated_svd(
         squared_values = _last_pass(gram, basis, work)
     work.report(Progress("Factorising", passes, passes))
     vectors = basis[:, :rank]
-    signs = np.where(vectors.sum(axis=0) < 0, np.float32(-1), np.float32(1))
-    return vectors * signs, np.sqrt(squared_values[:rank])
+    return vectors * _signs(vectors), np.sqrt(squared_values[:rank])
+
+
+def svd_by_shorter_side(
+    shards: Sequence[StoredRows], columns: int, rank: int, seed: int, work: Workspace
+) -> tuple[Floats, Floats]:
+    """As `truncated_svd`. With few rows, it finds the left vectors U, whose dense algebra is smaller, and then Mᵀ U."""
+    rows = sum(shard.row_count for shard in shards)
+    fits_in_memory = sum(shard.cell_count for shard in shards) < columns * rank / 2
+    if 2 * rows > columns or not fits_in_memory:
+        return truncated_svd(shards, columns, rank, seed, work)
+
+    turned = transposed(shards, columns)
+    cuts = np.searchsorted(turned.ends, np.linspace(0, turned.ends[-1], work.cores + 1)[1:-1]).tolist()
+    spans = list(pairwise([0, *cuts, columns]))
+    stored = [turned.take(*span).save(work.scratch, fresh_name("transposed")) for span in spans]
+    left = padded(rows, rank)
+    left[:, :rank], values = truncated_svd(stored, rows, rank, seed, work)
+
+    right = padded(columns, rank)
+    list(work.pool.map(lambda span: add_product(*turned.take(*span), left, right[slice(*span)]), spans))
+    vectors = right[:, :rank]
+    lengths = np.sqrt(np.einsum("ij,ij->j", vectors, vectors))
+    return vectors * (_signs(vectors) / np.maximum(lengths, 1e-30)), values
+
+
+def _signs(vectors: Floats) -> Floats:
+    """What makes each column's sum positive."""
+    return np.where(vectors.sum(axis=0) < 0, np.float32(-1), np.float32(1))
 
 
 def _last_pass(gram: Gram, basis: Floats, work: Workspace) -> Floats:
@@ -72,18 +100,32 @@ def _last_pass(gram: Gram, basis: Floats, work: Workspace) -> Floats:
     Nyström: with Y = Mᵀ M Q, the matrix F = Y (Qᵀ Y)^-½ has F Fᵀ ≈ Mᵀ M, which gains half a pass.
     """
     image = gram(basis)
-    values, axes = _spectrum(_inner(basis, image, work))
-    whiten = axes * _inverse_root(values)
-    squares, axes = _spectrum(whiten.T @ _inner(image, image, work) @ whiten)
-    _multiply(image, whiten @ axes * _inverse_root(squares), basis, work)
+    across = _inner(basis, image, work)
+    within = _inner(image, image, work)
+    with threadpool_limits(work.cores):
+        values, axes = _spectrum(across)
+        whiten = axes * _inverse_root(values)
+        squares, axes = _spectrum(whiten.T @ within @ whiten)
+        rotation = whiten @ axes * _inverse_root(squares)
+    _multiply(image, rotation, basis, work)
     return squares
 
 
 def _orthonormaliser(gram: Floats) -> Floats:
     """R⁻¹ of a Cholesky QR. The shift lets it pass over directions that the matrix lacks."""
     shifted = gram + (1e-13 * gram.trace() + 1e-30) * np.eye(len(gram))
-    triangle, _status = lapack.dpotrf(shifted)
-    inverse, _status = lapack.dtrtri(triangle)
+    return _inverse_triangle(np.linalg.cholesky(shifted, upper=True))
+
+
+def _inverse_triangle(upper: Floats) -> Floats:
+    """By halves, which is several times as quick as NumPy's general inverse. SciPy's is slow to import."""
+    if len(upper) <= 64:
+        return np.linalg.inv(upper)
+    half = len(upper) // 2
+    inverse = np.zeros_like(upper)
+    first = inverse[:half, :half] = _inverse_triangle(upper[:half, :half])
+    second = inverse[half:, half:] = _inverse_triangle(upper[half:, half:])
+    inverse[:half, half:] = -first @ upper[:half, half:] @ second
     return inverse
 
 

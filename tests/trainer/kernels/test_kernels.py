@@ -10,10 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+import trainer
 from tests.support import planted, write
 from trainer.kernels import cbow, glove, skip_gram, text, word2vec
 from trainer.kernels.lanes import padded
-from trainer.kernels.sparse import add_gram
+from trainer.kernels.sparse import add_gram, add_product
 
 
 def matrix(rows, seed, width=20):
@@ -165,6 +166,13 @@ def test_the_gram_product():
     np.testing.assert_allclose(out, cells.T @ (cells @ x), atol=1e-5)
 
 
+def test_the_plain_product():
+    cells = sparse.random_array((30, 12), density=0.2, format="csr", dtype=np.float32, rng=0)
+    x, out = matrix(12, 1), padded(30, 20)
+    add_product(cells.indptr.astype(np.int64), cells.indices.astype(np.int32), cells.data, x, out)
+    np.testing.assert_allclose(out, cells @ x, atol=1e-5)
+
+
 @given(st.lists(st.integers(-2, 3)))
 def test_compact(values):
     ids, counts = np.array(values, np.int32), np.zeros(4, np.int64)
@@ -173,6 +181,14 @@ def test_compact(values):
     size, paired = text.compact(ids, counts)
     assert (ids[:size].tolist(), counts.tolist()) == (expected, [values.count(word) for word in range(4)])
     assert paired == any(min(pair) >= 0 for pair in zip(expected, expected[1:], strict=False))  # noqa: RUF007
+
+
+def test_training_with_cached_kernels_imports_neither_the_compiler_nor_scipy_algebra(tmp_path):
+    path = str(write(tmp_path / "text.txt", "\n".join(planted(lines=200))))
+    trainer.train(path, trainer.Word2Vec(epochs=1))
+    script = f"import sys, trainer; trainer.train({path!r}, trainer.Word2Vec(epochs=1)); print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=300).split()
+    assert {"numba.np.linalg", "scipy.linalg", "scipy.sparse"} & set(imported) == set()
 
 
 TRAIN_ON_A_HOST = """

@@ -44,3 +44,14 @@ def test_lsa_equals_a_dense_svd(options, power):
     _, values, right = np.linalg.svd(dense, full_matrices=False)
     expected, ours = right[:10].T * values[:10] ** power, np.array(model.vectors_of(words))
     np.testing.assert_allclose(ours @ ours.T, expected @ expected.T, atol=1e-3 * (expected**2).sum(axis=1).max())
+
+
+@pytest.mark.parametrize(("threads", "repeats"), [(1, 1), (2, 1), (2, 4)])
+def test_few_documents_of_many_words_equal_a_dense_svd(threads, repeats):
+    random = np.random.default_rng(0)
+    texts = [" ".join(f"w{n}" for n in random.integers(500, size=20)) for _ in range(80 // repeats)] * repeats
+    settings = LSA(dimensions=40, min_count=1, weighting="raw", power=1, threads=threads)
+    model = trainer.train(Corpus.from_texts(texts), settings)
+    _, values, right = np.linalg.svd(CountVectorizer().fit_transform(texts).toarray(), full_matrices=False)
+    expected, ours = right[:40].T * values[:40], np.array(model.vectors_of(sorted(model.words)))
+    np.testing.assert_allclose(ours @ ours.T, expected @ expected.T, atol=0.01)
