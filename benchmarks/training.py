@@ -1,6 +1,8 @@
 """Whole training commands. The scores are analogies, WordSim-353, MEN, SimLex-999 and Rare Words."""
 
 import json
+import os
+import shutil
 import signal
 import sys
 import time
@@ -20,30 +22,79 @@ GENSIM_NAMES = {"dimensions": "vector_size", "learning_rate": "alpha", "threads"
 def gensim_like(bench, corpus, model):
     """gensim at the settings that the model records. Returns its seconds and its vectors."""
     used, output = model.manifest.settings, bench.work / "peer.bin"
-    names = (*GENSIM_NAMES, "window", "negative", "epochs", "sample", "min_count")
-    settings = {GENSIM_NAMES.get(name, name): used[name] for name in names} | {
-        "sg": int(used["architecture"] != "cbow")
-    }
+    names = (*GENSIM_NAMES, "window", "negative", "epochs", "sample", "min_count", "seed")
+    settings = {GENSIM_NAMES.get(name, name): used[name] for name in names}
+    settings["sg"] = int(used["architecture"] != "cbow")
     run = timed(
         sys.executable, "-m", "benchmarks.peers", "gensim", bench.tokenized(corpus), output, json.dumps(settings)
     )
     return run.seconds, firth.read_vectors(output)
 
 
+def _word_vectors(model):
+    """What `--vectors word` would have made of the same run. The peers give only these."""
+    word = model.training_state().word
+    return firth.Model(list(model.words), word - word.mean(axis=0))
+
+
+def _train_with_release(bench, *arguments):
+    """As `bench.train`, with the code of an earlier release. Returns its seconds and its model."""
+    folder = bench.options.release.absolute()
+    store = bench.work / "release-store"
+    shutil.rmtree(store, ignore_errors=True)
+    program = (sys.executable, "-c", "from app.cli import main; main()")
+    flags = ("--name", "run", "--store", store, "--threads", THREADS)
+    run = timed(*program, "train", *arguments, *flags, cwd=folder, env=os.environ | {"PYTHONPATH": str(folder)})
+    return run.seconds, firth.load("run", store)
+
+
 def _peer(bench, name, ours, seconds, model):
     show(f"  {name}: {seconds / ours:.1f}x", f"{seconds:7.1f} s {'':8}", *bench.quality(model))
+
+
+def _medians(name, rows, ours=None):
+    """Show the medians of rows of seconds and scores, and return the seconds."""
+    seconds, *scores = np.median(rows, axis=0).tolist()
+    show(f"  {name}: {seconds / ours:.2f}x" if ours else name, f"{seconds:7.1f} s {'':8}", *scores)
+    return seconds
 
 
 def _word2vec(bench, name, corpus, *flags):
     ours = bench.over_seeds(name, "word2vec", corpus, *flags)
     if not bench.options.no_peers:
-        _peer(bench, "gensim", ours, *gensim_like(bench, corpus, bench.store.load("run")))
+        model = bench.store.load("run")
+        show("  --vectors word, the last seed", f"{'':18}", *bench.quality(_word_vectors(model)))
+        _peer(bench, "gensim", ours, *gensim_like(bench, corpus, model))
+
+
+def _skip_gram_beside_release(bench):
+    """Show Firth's two kinds of vector and the release's, trained in turn. Returns Firth's seconds."""
+    warm_up = ("word2vec", bench.recut("first-500000.txt", bench.part(1), 1000, 500_000), "--epochs", 1)
+    bench.train(*warm_up)
+    if bench.options.release:
+        _train_with_release(bench, *warm_up)
+
+    sums, words, released = [], [], []
+    for seed in bench.seeds:
+        arguments = ("word2vec", bench.part(1), "--seed", seed)
+        run, model = bench.train(*arguments)
+        sums.append([run.seconds, *bench.quality(model)])
+        words.append([run.seconds, *bench.quality(_word_vectors(model))])
+        if bench.options.release:
+            seconds, model = _train_with_release(bench, *arguments)
+            released.append([seconds, *bench.quality(model)])
+    ours = _medians("skip-gram", sums)
+    if released:
+        _medians("the earlier release", released, ours)
+    _medians("skip-gram, --vectors word", words)
     return ours
 
 
 def skip_gram(bench):
-    """Part 1 beside gensim and pWord2Vec."""
-    ours = _word2vec(bench, "skip-gram", bench.part(1))
+    """Part 1 beside an earlier release, and its word vectors beside gensim's and pWord2Vec's."""
+    ours = _skip_gram_beside_release(bench)
+    if not bench.options.no_peers:
+        _peer(bench, "gensim", ours, *gensim_like(bench, bench.part(1), bench.store.load("run")))
     if program := bench.options.pword2vec:
         used, output = bench.store.manifest("run").settings, bench.work / "peer.bin"
         flags = f"-size 100 -window 5 -negative 5 -iter 5 -min-count 5 -batch-size 11 -threads {THREADS} -binary 1"
@@ -60,8 +111,24 @@ def extras(bench):
 
 
 def cbow(bench):
-    """Part 1 beside gensim."""
-    _word2vec(bench, "CBOW", bench.part(1), "--architecture", "cbow")
+    """Part 2's word vectors beside gensim's. Semantic and syntactic analogies come before the usual scores."""
+
+    def row(seconds, model):
+        [analogies] = trainer.evaluate(model, analogy=bench.analogies, top=30_000)
+        kinds = [analogies.details[kind] or 0.0 for kind in ("semantic", "syntactic")]
+        return [seconds, *kinds, *bench.quality(model)]
+
+    flags = ("--architecture", "cbow", "--vectors", "word")
+    bench.train("word2vec", bench.part(2), *flags, "--epochs", 1)  # so that no timed run compiles
+    ours, theirs = [], []
+    for seed in bench.seeds:
+        run, model = bench.train("word2vec", bench.part(2), *flags, "--seed", seed)
+        ours.append(row(run.seconds, model))
+        if not bench.options.no_peers:
+            theirs.append(row(*gensim_like(bench, bench.part(2), model)))
+    seconds = _medians("CBOW, --vectors word", ours)
+    if theirs:
+        _medians("gensim", theirs, seconds)
 
 
 def small_texts(bench):
