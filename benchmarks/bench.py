@@ -101,6 +101,7 @@ class Bench:
         self.seeds = range(1, options.seeds + 1)
         self.analogies = self.data / "analogy/questions-words.txt"
         os.environ["FIRTH_STORE"] = str(self.store)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # a checkout then has bytecode, as the installed peers do
 
     def file(self, name, chunks):
         """A derived input, made on first use from `chunks()`."""

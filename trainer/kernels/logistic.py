@@ -37,6 +37,14 @@ def score(inputs: Floats, rows: Rows, outputs: Floats, targets: Ints, scores: Fl
 
 
 @inline
+def _eighth_power(x: Any) -> Any:
+    """Written out, since an inner loop here makes the compiler vectorise less of `gradients`."""
+    square = x * x
+    fourth = square * square
+    return fourth * fourth
+
+
+@inline
 def gradients(scores: Floats, weights: Floats, signs: Floats) -> Any:
     """Replace each score s with weight · sign · σ(-sign · s), and return Σ weight · -log σ(sign · s).
 
@@ -48,9 +56,7 @@ def gradients(scores: Floats, weights: Floats, signs: Floats) -> Any:
     for p in range(len(weights)):
         margin = signs[p] * scores[0, p]
         y = min(max(margin, float32(-12)), float32(12)) * float32(1 / 64)
-        e = float32(1) + y + y * y * float32(0.5)
-        for _ in range(6):
-            e *= e
+        e = _eighth_power(_eighth_power(float32(1) + y + y * y * float32(0.5)))
         wrong = float32(1) / (float32(1) + e)
         u = min(wrong, float32(1) - wrong)
         log = u * (float32(0.9975) + u * (float32(0.5504) + u * (float32(0.0494) + u * float32(0.8085))))

@@ -22,12 +22,12 @@ FILTER_SIZE = 4096
 
 
 def pair_weights(window: int) -> Floats:
-    """The weight of each pair of a block's words and its context, which stops up to 3 words short of the window.
+    """The weight of each pair of a block's words and its context, which stops up to 2 words short of the window.
 
     word2vec takes a pair with a chance that falls with its distance. A distant pair fits into only
     some of the four places that a word can have in a block, and weighs that much more where it does.
     """
-    side = max(window - (BLOCK - 1), min(window, 2))
+    side = max(window - 2, min(window, 2))  # stopping 3 short costs a point on analogies
     distance = abs(np.arange(-side, BLOCK + side)[:, None] - np.arange(BLOCK))
     chance = np.maximum(window + 1 - distance, 0) / window * (distance > 0)
     fits = np.minimum(side + BLOCK - distance, BLOCK) / BLOCK
