@@ -5,7 +5,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import (
-    breadth,
+    breadth_features,
+    breadth_queries,
+    breadth_training,
     faults,
     files,
     filtering,
@@ -37,11 +39,22 @@ CASES = {
         faults,
         updating,
         scaling,
-        breadth,
         recommending,
+        breadth_training,
+        breadth_queries,
+        breadth_features,
     )
     for case in module.CASES
 }
+
+
+def breadth(bench):
+    """The three cases above."""
+    for name in ("training", "queries", "features"):
+        CASES[f"breadth-{name}"](bench)
+
+
+CASES["breadth"] = breadth
 
 parser = argparse.ArgumentParser(
     epilog="\n".join(f"{name:14} {case.__doc__}" for name, case in CASES.items()),

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import psutil
@@ -39,7 +40,7 @@ def timed(*command, **options):
         child = psutil.Popen(list(map(str, command)), **{"stdout": log, "stderr": log} | options)
         while child.poll() is None:
             peak = max(peak, private_megabytes(child))
-            time.sleep(0.03)
+            time.sleep(0.01)
         log.seek(0)
         if child.returncode:
             raise subprocess.SubprocessError(f"{command} failed: {log.read().decode()}")
@@ -56,9 +57,22 @@ def clock(call, repeats=3):
     return statistics.median(seconds)
 
 
-def each(call, inputs, repeats=3):
-    """Seconds for one input."""
-    return clock(lambda: [call(item) for item in inputs], repeats) / len(inputs)
+def in_turn(calls, inputs, rounds=5):
+    """Each call's seconds for one input, as the median of some rounds. The calls take turns, and get no input twice."""
+    size = len(inputs) // rounds
+    shares = [inputs[at : at + size] for at in range(0, size * rounds, size)]
+    seconds = [[clock(partial(_over, call, share), 1) / size for call in calls] for share in shares]
+    return np.median(seconds, axis=0).tolist()
+
+
+def _over(call, inputs):
+    for item in inputs:
+        call(item)
+
+
+def drawn(model, count, random):
+    """Words of the model, each as likely as any other."""
+    return model.words.take(random.integers(len(model), size=count).tolist())
 
 
 def duration(seconds):
@@ -70,7 +84,7 @@ def show(name, *values):
 
 
 def versus(name, ours, theirs=None):
-    show(name, f"{duration(ours):>10}", *([f" peer {duration(theirs):>10}  {theirs / ours:5.1f}x"] if theirs else []))
+    show(name, f"{duration(ours):>10}", *([f" peer {duration(theirs):>10}  {theirs / ours:5.2f}x"] if theirs else []))
 
 
 def keyed_vectors(model):
@@ -142,6 +156,17 @@ class Bench:
 
     def large(self):
         return self.model("large", lambda: clustered(2_000_000, 300))
+
+    @property
+    def release_env(self):
+        """The environment in which the `firth` command is that of the earlier release."""
+        return os.environ | {"PYTHONPATH": str(self.options.release.absolute())}
+
+    def saved(self, peer):
+        """The path of gensim's vectors, in a file that it can map."""
+        path = str(self.work / "peer.kv")
+        peer.save(path, sep_limit=0)
+        return path
 
     def train(self, method, *arguments):
         """The whole command, from raw text to a published index. Returns the run and the model."""

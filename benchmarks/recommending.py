@@ -6,12 +6,13 @@ import re
 import time
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from benchmarks.bench import THREADS, each, show, versus
+from benchmarks.bench import THREADS, in_turn, show, versus
 from firth.io.files import File
 
 BASKETS = 1_000_000
@@ -188,10 +189,10 @@ def _time_queries(model, als, given):
     words = [model.words.take(rows) for rows in given]
     queries = [_matrix([rows], len(model)) for rows in given]
     name = f"ten results from {len(given[0])}"
-    ours = each(model.predict, words)
+    [ours] = in_turn([model.predict], words)
     with threadpool_limits(1, "blas"):  # two make this call many times slower
-        versus(name, ours, als and each(lambda query: als.recommend(0, query, recalculate_user=True), queries))
-    versus(f"{name}, a trained basket", ours, als and each(lambda query: als.recommend(0, query), queries))
+        versus(name, ours, als and in_turn([partial(als.recommend, 0, recalculate_user=True)], queries)[0])
+    versus(f"{name}, a trained basket", ours, als and in_turn([partial(als.recommend, 0)], queries)[0])
     found = [dict(model.predict(basket)).keys() & dict(model.predict(basket, exact=True)) for basket in words]
     show(f"{name}: recall@10", np.mean(list(map(len, found))) / 10)
 

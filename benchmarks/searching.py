@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 import numpy as np
 
 import trainer
-from benchmarks.bench import FIRTH, THREADS, clock, duration, each, private_megabytes, show, timed, versus
+from benchmarks.bench import FIRTH, THREADS, clock, duration, in_turn, private_megabytes, show, timed, versus
 from benchmarks.serving import firth_server, wrk
 from benchmarks.teaching import COLLECTIONS, TAUGHT
 from firth.search.fields import Fields
@@ -189,9 +189,7 @@ def search_speed(bench):
     dense.index.load_index(str(bench.work / "hnswlib"))
     searches = [large.search, partial(_fused, [plain, dense]), partial(_fused, [compiled, dense]), small.search]
     for kind, asked in queries(bench, 300).items():
-        for search in searches:
-            each(search, asked[:100], 1)
-        ours, theirs, with_numba, ours_small = (each(search, asked[100:], 1) for search in searches)
+        ours, theirs, with_numba, ours_small = in_turn(searches, asked)
         versus(kind, ours, theirs)
         versus("  with bm25s's Numba backend", ours, with_numba)
         versus(f"  among {len(small):,}", ours_small)

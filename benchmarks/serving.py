@@ -5,7 +5,8 @@ import subprocess
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -14,7 +15,8 @@ import httpx2
 import numpy as np
 import psutil
 
-from benchmarks.bench import THREADS, keyed_vectors, private_megabytes, show, versus
+import firth
+from benchmarks.bench import FIRTH, THREADS, drawn, keyed_vectors, private_megabytes, show, timed, versus
 from tests.support import BIN, free_port, process, serving, wait_for, workers_of
 
 
@@ -47,10 +49,6 @@ def wrk(bench, api, requests, seconds=10, connections=16, count_unknown=False):
     return Load(*map(float, output.split()[-4:]))
 
 
-def median_wrk(*arguments, **options):
-    return sorted(wrk(*arguments, **options) for _ in range(3))[1]
-
-
 @contextmanager
 def firth_server(bench, model, *flags, workers=THREADS):
     """Serves one model only, from a store of links to the shared one."""
@@ -65,9 +63,8 @@ def firth_server(bench, model, *flags, workers=THREADS):
 
 
 @contextmanager
-def gensim_server(bench, model):
-    keyed_vectors(model).save(path := str(bench.work / "peer.kv"), sep_limit=0)
-    port, env = free_port(), {"VECTORS": path, "OPENBLAS_NUM_THREADS": "1"}
+def gensim_server(bench, saved):
+    port, env = free_port(), {"VECTORS": saved, "OPENBLAS_NUM_THREADS": "1"}
     command = BIN / "uvicorn", "benchmarks.peers:gensim_app", "--factory", "--no-access-log", "--workers", THREADS
     with process(*command, "--port", port, env=env) as child, httpx2.Client(base_url=f"http://127.0.0.1:{port}") as api:
         wait_for(lambda: child.log().count("Application startup complete") == THREADS)
@@ -78,46 +75,61 @@ def singles(words, suffix=""):
     return [f"/neighbors?word={quote(word)}{suffix}" for word in words]
 
 
+@contextmanager
+def _release_server(bench, model, *flags):
+    """The earlier release, with the same vectors under an index of its own."""
+    store = bench.work / f"release-{model.name}"
+    if not store.exists():
+        firth.write_vectors(model, bench.work / "peer.bin", overwrite=True)
+        timed(FIRTH, "import", bench.work / "peer.bin", "--name", model.name, "--store", store, env=bench.release_env)
+    with serving("--store", store, "--workers", THREADS, *flags, env=bench.release_env) as api:
+        workers_of(api, THREADS)
+        yield api
+
+
 def throughput(bench):
-    """Requests a second beside gensim and fixed bytes, batches, and latency beside heavy requests."""
-    model, random = bench.wiki300(), np.random.default_rng(0)
-    words = model.words.take(random.integers(len(model), size=25_600).tolist())
+    """Uncached requests a second, beside gensim and any --release, at 16 and 64 connections; batches; Zipf's law."""
+    model = bench.wiki300()
+    random = np.random.default_rng(0)
+    draw = partial(drawn, model, random=random)
+    with ExitStack() as stack:
+        servers = {"Firth": stack.enter_context(firth_server(bench, model, "--cache-size", 0))}
+        servers["gensim"] = stack.enter_context(gensim_server(bench, bench.saved(keyed_vectors(model))))
+        if bench.options.release:
+            servers["the release"] = stack.enter_context(_release_server(bench, model, "--cache-size", 0))
+        for connections in (16, 64):
+            runs = [
+                [wrk(bench, api, singles(draw(30_000)), 4, connections) for api in servers.values()] for _ in range(3)
+            ]
+            loads = [sorted(of_one)[1] for of_one in zip(*runs, strict=True)]
+            for name, load in zip(servers, loads, strict=True):
+                show(f"{connections} connections, {name}", load, f"{loads[0].rate / load.rate:.2f}x")
+        batches = wrk(bench, servers["Firth"], [("/neighbors", {"words": draw(256)}) for _ in range(400)], 5, 8)
+        show("batches of 256", batches, f"{batches.rate * 256:,.0f} words/s")
+
     chances = 1 / np.arange(1, len(model) + 1)
-    zipf = model.words.take(random.choice(len(model), 500_000, p=chances / chances.sum()).tolist())
-    with gensim_server(bench, model) as api:
-        show("gensim", peer := median_wrk(bench, api, singles(words)))
-        show("fixed bytes", fixed := median_wrk(bench, api, ["/healthz"]))
     with firth_server(bench, model) as api:
-        wrk(bench, api, singles(zipf[250_000:]), 30)
-        cached = [wrk(bench, api, singles(zipf[start : start + 80_000])) for start in (0, 80_000, 160_000)]
-        show("Zipf words, cache on", middle := sorted(cached)[1], f"{middle.rate / fixed.rate:.2f}x fixed bytes")
-        show("cache hits only", hits := median_wrk(bench, api, singles(words[:1000])), f"{hits.rate / fixed.rate:.2f}x")
-    with firth_server(bench, model, "--cache-size", 0) as api:
-        show("cache off", single := median_wrk(bench, api, singles(words)), f"{single.rate / peer.rate:.1f}x gensim")
-        bodies = [("/neighbors", {"words": words[at : at + 256]}) for at in range(0, 25_600, 256)]
-        batches = median_wrk(bench, api, bodies, connections=8)
-        show(
-            "batches of 256",
-            batches,
-            f"{batches.rate * 256:,.0f} words/s",
-            f"{batches.rate * 256 / single.rate:.1f}x singles",
-        )
-        heavy = {
-            "2,048 words, k = 48": [("/neighbors", {"words": words[:2048], "k": 48})],
-            "2,048 vectors": [("/neighbors", {"vectors": model.vectors[:2048].astype(float).round(8).tolist()})],
-            "vectors of 2,048 words": [("/vectors", {"words": words[:2048]})],
-            "100,000 filter words": [("/neighbors", {"words": ["cat"], "only": model.words[:100_000]})],
-            "8 MB of text": [("/v1/embeddings", {"input": [bench.part(3).read_text("utf-8")[:7_900_000]]})],
-            "misspelt words": singles(word + "zq" for word in words),
-        }
+        for name, connections, seconds in (("filling the cache", 16, 15), ("16 connections", 16, 5), ("64", 64, 5)):
+            words = model.words.take(random.choice(len(model), 250_000, p=chances / chances.sum()).tolist())
+            show(f"Zipf words, cache on: {name}", wrk(bench, api, singles(words), seconds, connections))
+
+
+def heavy_requests(bench):
+    """Small requests while large ones stream in, with no cache."""
+    model = bench.wiki300()
+    words = drawn(model, 25_000, np.random.default_rng(0))
+    heavy = {
+        "2,048 words, k = 48": [("/neighbors", {"words": words[:2048], "k": 48})],
+        "2,048 vectors": [("/neighbors", {"vectors": model.vectors[:2048].astype(float).round(8).tolist()})],
+        "vectors of 2,048 words": [("/vectors", {"words": words[:2048]})],
+        "100,000 filter words": [("/neighbors", {"words": ["cat"], "only": model.words[:100_000]})],
+        "8 MB of text": [("/v1/embeddings", {"input": [bench.part(3).read_text("utf-8")[:7_900_000]]})],
+        "misspelt words": singles(word + "zq" for word in words),
+    }
+    with firth_server(bench, model, "--cache-size", 0) as api, ThreadPoolExecutor(1) as pool:
         for name, requests in heavy.items():
-            with ThreadPoolExecutor(1) as pool:
-                beside = pool.submit(wrk, bench, api, requests, connections=4)
-                show(
-                    f"small requests beside {name}",
-                    wrk(bench, api, singles(words), connections=8),
-                    f"[{beside.result()}]",
-                )
+            beside = pool.submit(wrk, bench, api, requests, 6, connections=4)
+            show(f"beside {name}", wrk(bench, api, singles(words), 6, connections=8), f"[{beside.result()}]")
 
 
 def large_model(bench):
@@ -161,4 +173,4 @@ def soak(bench):
     versus("the slowest swap", max(lags))
 
 
-CASES = [throughput, large_model, soak]
+CASES = [throughput, heavy_requests, large_model, soak]

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 import trainer
-from benchmarks.bench import THREADS, clock, each, show, versus
+from benchmarks.bench import THREADS, clock, in_turn, show, versus
 from trainer.corpus.documents import texts_by_id
 from trainer.refining.teacher.loading import load_teacher
 
@@ -157,9 +157,7 @@ def teacher_speed(bench):
     some = passages[::30]
     queries = list(texts_by_id(trainer.Corpus(bench.data / "search/npl/queries.jsonl")).values())
     versus(f"embed, {len(some)} new passages", clock(lambda: model.embed(some), 1), clock(lambda: encode(some), 1))
-    ours, theirs = (partial(each, lambda query, call=call: call([query]), queries) for call in (model.embed, encode))
-    versus("embed, one new query", ours(repeats=1), theirs(repeats=1))
-    versus("embed, one query whose words were seen before", ours(), theirs())
+    versus("embed, one new query", *in_turn([model.embed, encode], [[query] for query in queries]))
 
 
 def _peer_seconds(bench, passages):

@@ -72,6 +72,8 @@ def _last(pattern: str, text: str, start: int, end: int) -> int | None:
 
 def fold(word: str, plain_i: bool = True) -> str:
     """What two spellings share when they differ only in form, apostrophes, case and spaces."""
+    if word.isascii() and word.isalnum():  # as most are
+        return word.lower()
     return "_".join(normalize(word, False, plain_i).split())
 
 

@@ -15,6 +15,7 @@ from firth.text.tokenizer import MAX_WORD, fold
 SEARCHED = 200_000
 """Only this many of the most frequent words are searched by spelling."""
 LISTED = 1 << 15
+_BUCKET_BITS = 14
 _LARGEST_ROW = (1 << 32) - 1
 
 
@@ -66,6 +67,12 @@ class Vocabulary(Sequence[str]):
     @cached_property
     def _hashes_view(self) -> memoryview:
         return self.hashes.data
+
+    @cached_property
+    def _buckets(self) -> list[int]:
+        """Where the hashes with each pattern of first bits start. A search of them all would mostly wait for memory."""
+        firsts = np.arange(1 << _BUCKET_BITS, dtype=np.uint64) << 64 - _BUCKET_BITS
+        return [*self.hashes.searchsorted(firsts).tolist(), len(self)]
 
     @cached_property
     def _listed(self) -> list[str]:
@@ -123,7 +130,8 @@ class Vocabulary(Sequence[str]):
         hashes = self._hashes_view
         starts = self._starts_view
         other_spelling = None
-        for at in range(bisect_left(hashes, wanted), len(hashes)):
+        bucket = wanted >> 64 - _BUCKET_BITS
+        for at in range(bisect_left(hashes, wanted, *self._buckets[bucket : bucket + 2]), len(hashes)):
             row = hashes[at] - wanted
             if row > _LARGEST_ROW:  # the hash is another word's
                 break
