@@ -70,9 +70,11 @@ def _over(call, inputs):
         call(item)
 
 
-def drawn(model, count, random):
-    """Words of the model, each as likely as any other."""
-    return model.words.take(random.integers(len(model), size=count).tolist())
+def drawn(model, count, random, as_in_text=False):
+    """Words of the model, each as likely as any other; or else by Zipf's law."""
+    shares = random.random(count)
+    rows = len(model) ** shares - 1 if as_in_text else len(model) * shares
+    return model.words.take(rows.astype(int).tolist())
 
 
 def duration(seconds):

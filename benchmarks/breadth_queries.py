@@ -34,7 +34,7 @@ def _searches(model, peer, a, b):
 
 
 def _python(model, peer, draw):
-    """Words are drawn evenly, and afresh for each call. So a large model has hardly ever seen one before."""
+    """Single words are drawn evenly, and afresh for each call. So a large model has hardly ever seen one before."""
     a, b, c = draw(3)
     count = max(SCANNED // model.vectors.size, 15)
     for name, calls in _searches(model, peer, a, b).items():
@@ -52,7 +52,7 @@ def _python(model, peer, draw):
 
 
 def _texts(draw, count):
-    words = draw(20 * count)
+    words = draw(20 * count, as_in_text=True)
     return [" ".join(words[span]) for span in spans(len(words), 20)]
 
 

@@ -107,10 +107,9 @@ def throughput(bench):
         batches = wrk(bench, servers["Firth"], [("/neighbors", {"words": draw(256)}) for _ in range(400)], 5, 8)
         show("batches of 256", batches, f"{batches.rate * 256:,.0f} words/s")
 
-    chances = 1 / np.arange(1, len(model) + 1)
     with firth_server(bench, model) as api:
         for name, connections, seconds in (("filling the cache", 16, 15), ("16 connections", 16, 5), ("64", 64, 5)):
-            words = model.words.take(random.choice(len(model), 250_000, p=chances / chances.sum()).tolist())
+            words = draw(250_000, as_in_text=True)
             show(f"Zipf words, cache on: {name}", wrk(bench, api, singles(words), seconds, connections))
 
 

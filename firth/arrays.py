@@ -71,7 +71,9 @@ def lengths(matrix: Floats) -> Floats:
 
 def cosines(rows: Floats, units: Floats) -> Floats:
     """Each row's cosine with its unit vector, in float64 and rounded to `DECIMALS`."""
-    return rounded(np.vecdot(unit(rows), units))
+    rows = rows.astype(np.float64)
+    products = rows.dot(units) if units.ndim == 1 else np.vecdot(rows, units)
+    return rounded(products / np.sqrt(np.vecdot(rows, rows) + _TINY))
 
 
 def cosine(pair: Floats) -> float:

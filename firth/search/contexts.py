@@ -12,7 +12,7 @@ from firth.search.calibration import Calibration, Lists, Sample, calibrate
 from firth.search.faiss_index import Effort, Index
 from firth.search.matrix import BLOCK, Matrix
 from firth.search.options import Kind
-from firth.search.ranked import Ranked, best_first
+from firth.search.ranked import Ranked, best_distinct, best_first
 from firth.search.shortlist import Losses, Rows, contenders, picked, piecewise, shortlist
 from firth.search.table import Keys, Table
 
@@ -93,7 +93,7 @@ class _Products(Matrix):
     """With every length given as 1, a table ranks these rows by inner product."""
 
     def ranked(self, query: Floats, rows: Ints, k: int) -> Ranked:
-        return best_first(rows, self.vectors[rows] @ query, k)
+        return best_distinct(rows, self.vectors[rows] @ query, k)
 
 
 def _best_with_head(losses: Losses, proposed: Ints, k: int, allowed: Mask | None) -> Ints:

@@ -35,11 +35,14 @@ class _OneThread:
 
 
 def widened(rows: Floats) -> Floats:
-    """Contiguous rows in float32. FAISS converts float16 many times as fast as NumPy does."""
+    """Contiguous rows in float32. FAISS converts float16 many times as fast as NumPy does, unless there is little."""
     if rows.itemsize != 2:
         return rows
+    if rows.size < 2000:
+        return rows.astype(np.float32)
     wide = np.empty(rows.shape, np.float32)
-    faiss.fp16_to_fp32(rows.size, swig_ptr(rows.view(np.uint16)), swig_ptr(wide))
+    with _OneThread():
+        faiss.fp16_to_fp32(rows.size, swig_ptr(rows.view(np.uint16)), swig_ptr(wide))
     return wide
 
 

@@ -6,12 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from firth.arrays import Floats, Ints
+from firth.arrays import Floats, Ints, spans
 
 K1 = 1.2
 PEAK = 2048
 """The impact that the weightiest term approaches. Impacts are whole numbers, so their sums are exact and quick."""
 LANES = 64
+IN_CACHE = 1 << 16
+"""The postings that are compared at a time."""
 
 
 def saturation(repeats: Ints, relative_sizes: Floats, b: float) -> Floats:
@@ -56,10 +58,14 @@ class Postings:
 
     def keywords(self, passages: range, count: int) -> list[int]:
         """The terms with the most impact on these passages. This reads every posting."""
-        places = np.flatnonzero((self.rows >= passages.start) & (self.rows < passages.stop))
+        places = np.concatenate([self._places_in(span, passages) for span in spans(len(self.rows) + 1, IN_CACHE)])
         sums = np.bincount(self.starts.searchsorted(places, "right") - 1, self.impacts[places], len(self.weights))
         sums[: len(self.common)] = self.common[:, passages.start : passages.stop].sum(axis=1)
         return leaders(sums.astype(np.int64), count).tolist()
+
+    def _places_in(self, span: slice, passages: range) -> Ints:
+        offsets = (self.rows[span] - passages.start).view(np.uint32)  # an earlier row wraps around
+        return (offsets < len(passages)).nonzero()[0] + span.start
 
 
 def leaders(totals: Ints, count: int) -> Ints:
@@ -68,6 +74,6 @@ def leaders(totals: Ints, count: int) -> Ints:
     least = 1
     if count < width:  # the best of each of many groups give a floor, with no need to sort them all
         bests = totals[: LANES * width].reshape(LANES, width).max(axis=0)
-        least = max(np.partition(bests, -count).item(-count), 1)
+        least = max(np.partition(bests.astype(np.int64), -count).item(-count), 1)
     places = np.flatnonzero(totals >= least)
     return places[np.argsort(~totals[places], kind="stable")[:count]]

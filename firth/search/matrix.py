@@ -7,25 +7,30 @@ from typing import Any
 
 import numpy as np
 
-from firth.arrays import Floats, Ints, Mask, read_only, rounded, spans, unit
+from firth.arrays import Floats, Ints, Mask, cosines, read_only, rounded, spans, unit
 from firth.search.faiss_index import lowest, threads, widened
-from firth.search.ranked import SPARE, Ranked, best_first
+from firth.search.ranked import SPARE, Ranked
 from firth.search.shortlist import TIE, Rows, picked, piecewise, shortlist
 
 BLOCK = 1 << 21
 """Temporary arrays hold about this many numbers."""
-IN_CACHE = 1 << 18
-"""Rows are copied or widened this many numbers at a time, so that they are still in cache when they are multiplied."""
+IN_CACHE = 400_000
+"""Rows are copied or widened this many numbers at a time, so that they are still in cache when they are multiplied.
+
+BLAS would wake its threads for a few more.
+"""
 SMALL = 1 << 19
 """Up to this many numbers, scanning them all beats an index, and copies of them cost little."""
 SMALL_FLOAT16 = 1 << 23
 """Float16 of up to this many is widened only once. More come from memory, where half the bytes make up for that."""
-SHARED_STEPS = 32
+SHARED_STEPS = 20
 """More such steps than this are shared among threads."""
 FEW_QUERIES = 4
 """For more, it pays BLAS to rearrange the vectors before it multiplies them."""
 MANY_QUERIES = 1280
 """The most that share a pass."""
+_NUDGE = np.array(2.0**-52)
+"""Times a row's number, this breaks a tie between rounded cosines, and changes no other order."""
 
 
 @dataclass(frozen=True)
@@ -55,10 +60,13 @@ class Matrix:
         return unit(self.vectors) if self.vectors.size <= SMALL else None
 
     @cached_property
-    def _columns(self) -> Floats | None:
+    def is_small(self) -> bool:
+        """Whether it is scanned from a copy, at the speed of the processor's cache."""
+        return self.vectors.size <= (SMALL_FLOAT16 if self.vectors.itemsize == 2 else SMALL)
+
+    @cached_property
+    def _columns(self) -> Floats:
         """The unit vectors in float32, a column each, which is the quickest form to scan."""
-        if self.vectors.size > (SMALL_FLOAT16 if self.vectors.itemsize == 2 else SMALL):
-            return None
         return np.divide(widened(self.vectors).T, self._divisors, order="C")
 
     @cached_property
@@ -87,21 +95,22 @@ class Matrix:
         results = []
         for span in spans(len(queries), min(MANY_QUERIES, BLOCK // carried)):
             best, _ = lowest(self.cosine_blocks(-queries[span], allowed), span.stop - span.start, carried)
-            best.sort()
             for query, rows in zip(queries[span], best, strict=True):
-                rows, scores = self.ranked(query, rows if rows.item(0) >= 0 else rows[rows >= 0], carried)
+                rows, scores = self.ranked(query, rows[rows >= 0], carried)
                 is_crowded = len(rows) == carried and scores.item(-1) > scores.item(k - 1) - TIE
                 results.append(self.scan(query, k, allowed) if is_crowded else Ranked(rows[:k], scores[:k]))
         return results
 
     def ranked(self, query: Floats, rows: Ints, k: int) -> Ranked:
-        """The best k of some rows, which are in order, by their exact cosines with a unit query."""
-        return best_first(rows, self._exact_cosines(query, rows), k)
+        """The best k of some rows by their exact cosines with a unit query. A tie goes to the earlier row."""
+        scores = self._exact_cosines(query, rows)
+        order = (rows * _NUDGE - scores).argsort()[:k]
+        return Ranked(rows[order], scores[order])
 
     def cosines(self, queries: Floats, rows: Rows) -> Floats:
         """Float32 cosines of the rows with a float32 query, or a line of them for each of several."""
         is_few = queries.ndim == 2 and len(queries) <= FEW_QUERIES
-        if isinstance(rows, range) and self._columns is not None:
+        if isinstance(rows, range) and self.is_small:
             columns = self._columns[:, rows.start : rows.stop]
             return np.vecmat(queries, columns) if is_few else queries @ columns
         step = IN_CACHE // queries.shape[-1] + 1
@@ -119,13 +128,16 @@ class Matrix:
         """Some of the allowed rows at a time, with a line of their float32 cosines for each query."""
         queries = queries.astype(np.float32)
         kept = np.arange(len(self)) if allowed is None else np.flatnonzero(allowed)
-        for span in spans(len(kept), 2 * IN_CACHE // max(queries.shape)):
+        for span in spans(len(kept), IN_CACHE // max(queries.shape)):
             rows = kept[span]
             run = range(rows[0], rows[-1] + 1)
             yield rows, self.cosines(queries, run if len(run) == len(rows) else rows)
 
     def _exact_cosines(self, query: Floats, rows: Rows) -> Floats:
-        step = IN_CACHE // len(query) + 1
+        if self._units is not None:
+            is_most = 3 * len(rows) > len(self._units)
+            return rounded(self._units.dot(query)[rows] if is_most else self._units.take(rows, 0).dot(query))
+        step = IN_CACHE // (4 * len(query)) + 1
         if len(rows) > step:
             return piecewise(partial(self._exact_cosines, query), rows, step)
-        return rounded(self.units(rows).dot(query))
+        return cosines(widened(self.vectors.take(rows, 0)), query)

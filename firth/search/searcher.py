@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import islice, repeat
+from itertools import compress, count, repeat
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -136,14 +136,16 @@ class Searcher:
         return self._options.k + len(self._dropped) + sources
 
     def _neighbors(self, ranked: Ranked, sources: Sources) -> list[Neighbor]:
-        kept = dict(zip(ranked.rows.tolist(), ranked.scores.tolist(), strict=True))
-        for row in (*sources, *self._dropped):
-            kept.pop(row, None)
-        keys = self._table.keys.take(islice(kept, min(self._options.k, len(kept))))
-        pairs = zip(keys, kept.values(), strict=False)
+        rows = ranked.rows.tolist()
+        scores = ranked.scores.tolist()
+        is_unwanted = {*sources, *self._dropped}.__contains__
+        for at in reversed(list(compress(count(), map(is_unwanted, rows)))):
+            del rows[at], scores[at]
+        del rows[self._options.k :]
+        pairs = zip(self._table.keys.take(rows), scores, strict=False)
         found = list(map(tuple.__new__, repeat(Neighbor), pairs))  # three times as fast as the constructor
         if self._table.fields is not None:
-            found = described(self._table, found, kept)
+            found = described(self._table, found, rows)
         floor = self._options.min_score
         return found if floor is None else [each for each in found if each.score >= floor]
 

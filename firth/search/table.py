@@ -190,7 +190,9 @@ class Table(Generic[KeysT]):
         return results
 
     def _beats_scanning(self, effort: Effort, rows: int) -> bool:
-        return rows >= self.candidate_cost * effort.candidates and 16 * rows > self._size
+        """Under a filter that keeps so many rows, the index must still read the codes of them all."""
+        reading = self._size * (2 / 3 if self.matrix.is_small else 1 / 16)
+        return rows >= self.candidate_cost * effort.candidates and rows > reading
 
     def _search(self, queries: Floats, k: int, allowed: Mask | None, effort: Effort | None) -> list[Ranked]:
         size = self._size if allowed is None else int(np.count_nonzero(allowed))
@@ -214,9 +216,7 @@ class Table(Generic[KeysT]):
         for at in range(len(queries)):
             candidates = proposed[at]
             rough = self.matrix.cosines(narrow[at], candidates)
-            rows = candidates[contenders(-rough, k)]
-            rows.sort()
-            found = self.matrix.ranked(queries[at], rows, k)
+            found = self.matrix.ranked(queries[at], candidates[contenders(-rough, k)], k)
             if candidates.item(-1) < 0 or not leads_clearly(found.scores, k, rough):
                 harder = effort._replace(candidates=4 * effort.candidates)
                 [found] = self._search(queries[at, None], k, allowed, harder)

@@ -13,7 +13,7 @@ from firth.errors import InvalidInput, UnknownWord, ZeroVector
 from firth.search.table import Table
 from firth.text.completion import Completer
 from firth.text.tokenizer import Tokenizer, normalize
-from firth.text.vocabulary import SEARCHED, Vocabulary
+from firth.text.vocabulary import LISTED, SEARCHED, Vocabulary
 
 if TYPE_CHECKING:
     from firth.text.spelling import Speller
@@ -51,7 +51,7 @@ class Lookup:
         self._label = label
         self._has_phrases = has_phrases
         self.remembered: dict[str, int] = {}
-        """The rows of the words that were found lately."""
+        """The rows of words that were found lately. From the first look-up on, also those of the most frequent."""
 
     def find(self, word: str) -> int | None:
         """The row of a word, as given or else in another case, Unicode form or spacing."""
@@ -155,8 +155,8 @@ class Lookup:
         if row is None and self._has_phrases:
             row = self._words.find("_".join(word.split()))
         if row is not None and len(word) <= LONGEST_REMEMBERED:
-            if len(self.remembered) >= REMEMBERED_WORDS:
-                self.remembered.clear()
+            if not 0 < len(self.remembered) < LISTED + REMEMBERED_WORDS:
+                self.remembered = self._words.listed_rows.copy()
             self.remembered[word] = row
         return row
 

@@ -95,14 +95,23 @@ class TextReader:
         runs = [text.split() for text in texts]
         new = list(set(filterfalse(known.__contains__, chain.from_iterable(runs))))
         if new:
-            known.update(zip(new, self._pack_runs(new), strict=True))
+            known.update(self._pack_runs(new))
             self._remembered_bytes += sum(map(len, new)) + 100 * len(new)
             if self._remembered_bytes > REMEMBERED_BYTES:
                 self._runs = {}
                 self._remembered_bytes = 0
         return [b"".join(map(known.__getitem__, each)) for each in runs]
 
-    def _pack_runs(self, runs: list[str]) -> Iterator[bytes]:
+    def _pack_runs(self, runs: list[str]) -> dict[str, bytes]:
+        """An imported model's own words need no splitting."""
+        whole = {}
+        if self._tokenizer.tries_whole_runs:
+            rows = zip(runs, map(self._words.find, runs), strict=True)
+            whole = {run: _as_bytes(row) for run, row in rows if row is not None}
+            runs = [run for run in runs if run not in whole]
+        return whole | dict(zip(runs, self._split_and_pack(runs), strict=True)) if runs else whole
+
+    def _split_and_pack(self, runs: list[str]) -> Iterator[bytes]:
         tokens = self.split(runs)
         unknown = _as_bytes(-1) if self._merges else b""  # it must keep its neighbours from joining
         packed = {BREAK: b""}

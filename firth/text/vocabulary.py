@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import count
 from typing import Self, overload
 from zlib import crc32
 
@@ -15,6 +16,7 @@ from firth.text.tokenizer import MAX_WORD, fold
 SEARCHED = 200_000
 """Only this many of the most frequent words are searched by spelling."""
 LISTED = 1 << 15
+"""This many of the most frequent words are also held as Python strings, which are quicker to find and give out."""
 _BUCKET_BITS = 14
 _LARGEST_ROW = (1 << 32) - 1
 
@@ -76,8 +78,12 @@ class Vocabulary(Sequence[str]):
 
     @cached_property
     def _listed(self) -> list[str]:
-        """The words of a small vocabulary, whose searches are so quick that decoding the results would show."""
-        return self[:] if 0 < len(self) <= LISTED else []
+        return self[:LISTED]
+
+    @cached_property
+    def listed_rows(self) -> dict[str, int]:
+        """The rows of the first words, which make up nearly all of any text."""
+        return dict(zip(self._listed, count()))
 
     @cached_property
     def _first_bytes(self) -> Ints:
@@ -117,7 +123,8 @@ class Vocabulary(Sequence[str]):
 
     def take(self, rows: Iterable[int]) -> list[str]:
         """The words of these rows."""
-        if listed := self._listed:
+        if len(self._starts_view) <= LISTED:
+            listed = self._listed
             return [listed[row] for row in rows]
         text = self._text_view
         starts = self._starts_view
@@ -125,13 +132,17 @@ class Vocabulary(Sequence[str]):
 
     def find(self, word: str, forgiving: bool = False) -> int | None:
         """The word's row; failing that and if `forgiving`, that of its most frequent other spelling."""
+        row = self.listed_rows.get(word)
+        if row is not None:
+            return row
         folded = fold(word, self.plain_i)
         wanted = _hash(folded)
         hashes = self._hashes_view
         starts = self._starts_view
         other_spelling = None
         bucket = wanted >> 64 - _BUCKET_BITS
-        for at in range(bisect_left(hashes, wanted, *self._buckets[bucket : bucket + 2]), len(hashes)):
+        end = self._buckets[bucket + 1]
+        for at in range(bisect_left(hashes, wanted, self._buckets[bucket], end), end):
             row = hashes[at] - wanted
             if row > _LARGEST_ROW:  # the hash is another word's
                 break
