@@ -148,9 +148,9 @@ class Bench:
 
         return self.file(name, lines)
 
-    def model(self, name, make):
+    def model(self, name, make, dtype=None):
         if not self.store.live(name):
-            self.store.publish(name, make())
+            self.store.publish(name, make(), dtype=dtype)
         return self.store.load(name)
 
     def wiki300(self):

@@ -12,8 +12,8 @@ from benchmarks.bench import FIRTH, clustered, drawn, in_turn, keyed_vectors, ti
 from benchmarks.serving import firth_server, gensim_server, singles, wrk
 from firth.arrays import spans
 
-SCANNED = 300_000_000
-"""A row of Python searches has about as many queries as scan this many numbers, and at least 15."""
+SCANNED = 1_500_000_000
+"""A row of Python searches has about as many queries as scan this many numbers, from 15 to 2,000."""
 
 
 def _searches(model, peer, a, b):
@@ -36,7 +36,7 @@ def _searches(model, peer, a, b):
 def _python(model, peer, draw):
     """Single words are drawn evenly, and afresh for each call. So a large model has hardly ever seen one before."""
     a, b, c = draw(3)
-    count = max(SCANNED // model.vectors.size, 15)
+    count = min(max(SCANNED // model.vectors.size, 15), 2000)
     for name, calls in _searches(model, peer, a, b).items():
         versus(f"Python {name}", *in_turn(calls, draw(count)))
     for name, calls in {
@@ -103,13 +103,15 @@ def _http(bench, model, saved, draw):
 
 
 def breadth_queries(bench):
-    """Queries on 1,000 and 2 million words; and from Python, on the starter's 31,500 in float16."""
-    for model in (bench.model("small", lambda: clustered(1000, 100)), firth.load("starter"), bench.large()):
+    """Queries on 1,000 and 2 million words; and from Python, on 31,500 and 200,000 in float16."""
+    small = bench.model("small", lambda: clustered(1000, 100))
+    halved = bench.model("halved", lambda: clustered(200_000, 300), dtype="float16")
+    for model in (small, firth.load("starter"), halved, bench.large()):
         print(f"\n{model}")
         draw = partial(drawn, model, random=np.random.default_rng(2))
         peer = keyed_vectors(model)
         _python(model, peer, draw)
-        if model.name != "starter":
+        if model.vectors.dtype == np.float32:
             saved = bench.saved(peer)
             _commands(bench, model, saved, draw(256))
             _http(bench, model, saved, draw)

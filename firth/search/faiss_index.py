@@ -1,7 +1,7 @@
 """All use of FAISS: a 4-bit FastScan index that proposes candidates, and two aids to exact scans."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, BinaryIO, NamedTuple, Self
@@ -10,7 +10,7 @@ import faiss
 import numpy as np
 from faiss import swig_ptr
 
-from firth.arrays import Floats, Ints, Mask
+from firth.arrays import Floats, Ints, Mask, spans
 
 CALIBRATED_FOR = 13
 """Ten results, and the three words of an analogy that are left out."""
@@ -40,10 +40,17 @@ def widened(rows: Floats) -> Floats:
         return rows
     if rows.size < 2000:
         return rows.astype(np.float32)
-    wide = np.empty(rows.shape, np.float32)
-    with _OneThread():
-        faiss.fp16_to_fp32(rows.size, swig_ptr(rows.view(np.uint16)), swig_ptr(wide))
+    [wide] = widened_blocks(rows, len(rows))
     return wide
+
+
+def widened_blocks(rows: Floats, step: int) -> Iterator[Floats]:
+    """Contiguous float16 rows in float32, `step` at a time. Each block takes the place of the last."""
+    wide = np.empty((min(step, len(rows)), rows.shape[1]), np.float32)
+    with _OneThread():
+        for span in spans(len(rows), step):
+            faiss.fp16_to_fp32(rows[span].size, swig_ptr(rows[span].view(np.uint16)), swig_ptr(wide))
+            yield wide[: span.stop - span.start]
 
 
 def _paired(rows: Floats) -> Floats:

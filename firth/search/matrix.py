@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from firth.arrays import Floats, Ints, Mask, cosines, read_only, rounded, spans, unit
-from firth.search.faiss_index import lowest, threads, widened
+from firth.search.faiss_index import lowest, threads, widened, widened_blocks
 from firth.search.ranked import SPARE, Ranked
-from firth.search.shortlist import TIE, Rows, picked, piecewise, shortlist
+from firth.search.shortlist import TIE, Rows, in_shares, picked, piecewise, shortlist
 
 BLOCK = 1 << 21
 """Temporary arrays hold about this many numbers."""
@@ -23,8 +23,6 @@ SMALL = 1 << 19
 """Up to this many numbers, scanning them all beats an index, and copies of them cost little."""
 SMALL_FLOAT16 = 1 << 23
 """Float16 of up to this many is widened only once. More come from memory, where half the bytes make up for that."""
-SHARED_STEPS = 20
-"""More such steps than this are shared among threads."""
 FEW_QUERIES = 4
 """For more, it pays BLAS to rearrange the vectors before it multiplies them."""
 MANY_QUERIES = 1280
@@ -109,20 +107,20 @@ class Matrix:
 
     def cosines(self, queries: Floats, rows: Rows) -> Floats:
         """Float32 cosines of the rows with a float32 query, or a line of them for each of several."""
-        is_few = queries.ndim == 2 and len(queries) <= FEW_QUERIES
-        if isinstance(rows, range) and self.is_small:
-            columns = self._columns[:, rows.start : rows.stop]
-            return np.vecmat(queries, columns) if is_few else queries @ columns
-        step = IN_CACHE // queries.shape[-1] + 1
-        is_copied = not isinstance(rows, range) or self.vectors.itemsize == 2
-        if is_copied and len(rows) > step:  # otherwise in one step, since a thread must win the GIL back after each
-            workers = threads() if len(rows) > SHARED_STEPS * step else 1
-            return piecewise(partial(self.cosines, queries), rows, step, workers)
-        vectors = widened(picked(self.vectors, rows))
-        divisors = picked(self._divisors, rows)
-        if queries.size > vectors.shape[1] ** 2:  # divide whichever is smaller: the vectors, or their products
-            return queries @ (vectors / divisors[:, None]).T
-        return (np.matvec(vectors, queries) if is_few else queries @ vectors.T) / divisors
+        if not isinstance(rows, range):
+            step = IN_CACHE // queries.shape[-1] + 1
+            if len(rows) > step:
+                return piecewise(partial(self.cosines, queries), rows, step)
+            return _products(queries, widened(self.vectors.take(rows, 0))) / self._divisors.take(rows)
+        run = slice(rows.start, rows.stop)
+        if self.is_small:
+            return _products(queries, self._columns[:, run].T)
+        if queries.size > queries.shape[-1] ** 2:  # divide whichever is smaller: the vectors, or their products
+            return _products(queries, widened(self.vectors[run]) / self._divisors[run, None])
+        if self.vectors.itemsize == 4:  # in one step, since a thread must win the GIL back after each
+            return _products(queries, self.vectors[run]) / self._divisors[run]
+        workers = threads() if len(rows) * queries.shape[-1] > SMALL_FLOAT16 else 1
+        return in_shares(partial(self._float16_products, queries), rows, workers) / self._divisors[run]
 
     def cosine_blocks(self, queries: Floats, allowed: Mask | None) -> Iterator[tuple[Ints, Floats]]:
         """Some of the allowed rows at a time, with a line of their float32 cosines for each query."""
@@ -133,6 +131,10 @@ class Matrix:
             run = range(rows[0], rows[-1] + 1)
             yield rows, self.cosines(queries, run if len(run) == len(rows) else rows)
 
+    def _float16_products(self, queries: Floats, rows: Rows) -> Floats:
+        blocks = widened_blocks(picked(self.vectors, rows), IN_CACHE // queries.shape[-1] + 1)
+        return np.concatenate([_products(queries, block) for block in blocks], axis=-1)
+
     def _exact_cosines(self, query: Floats, rows: Rows) -> Floats:
         if self._units is not None:
             is_most = 3 * len(rows) > len(self._units)
@@ -141,3 +143,8 @@ class Matrix:
         if len(rows) > step:
             return piecewise(partial(self._exact_cosines, query), rows, step)
         return cosines(widened(self.vectors.take(rows, 0)), query)
+
+
+def _products(queries: Floats, vectors: Floats) -> Floats:
+    is_few = queries.ndim == 2 and len(queries) <= FEW_QUERIES
+    return np.matvec(vectors, queries) if is_few else queries @ vectors.T

@@ -24,6 +24,8 @@ SCATTERED = 4
 def shortlist(losses: Losses, size: int, k: int, allowed: Mask | None, slack: float = TIE) -> Ints:
     """The k best of `size` rows, and any other within `slack` of those, in the order of the rows."""
     count = size if allowed is None else np.count_nonzero(allowed)
+    if not count:
+        return np.zeros(0, np.int64)
     if allowed is None or np.count_nonzero(allowed[:count]) == count:
         return contenders(losses(range(count)), k, slack)
     [rows] = allowed.nonzero()
@@ -46,12 +48,17 @@ def picked(array: NDArray[Any], rows: Rows) -> NDArray[Any]:
     return array[rows.start : rows.stop] if isinstance(rows, range) else array.take(rows, 0)
 
 
-def piecewise(scores: Callable[[Rows], Floats], rows: Rows, step: int, threads: int = 1) -> Floats:
+def piecewise(scores: Callable[[Rows], Floats], rows: Rows, step: int) -> Floats:
     """The rows' scores, along the last axis. They are found for `step` rows at a time, to bound temporary arrays."""
     if len(rows) <= step:
         return scores(rows)
+    return np.concatenate([scores(rows[span]) for span in spans(len(rows), step)], axis=-1)
+
+
+def in_shares(scores: Callable[[Rows], Floats], rows: Rows, threads: int) -> Floats:
+    """As `piecewise`, with one piece for each thread."""
     if threads == 1:
-        return np.concatenate([scores(rows[span]) for span in spans(len(rows), step)], axis=-1)
+        return scores(rows)
     shares = [rows[span] for span in spans(len(rows), math.ceil(len(rows) / threads))]
     with ThreadPoolExecutor(threads) as pool:
-        return np.concatenate(list(pool.map(lambda share: piecewise(scores, share, step), shares)), axis=-1)
+        return np.concatenate(list(pool.map(scores, shares)), axis=-1)

@@ -33,7 +33,7 @@ def size(request):
     """As large, a matrix keeps no copies, and is read in many pieces by several threads."""
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "large":
-            for name, value in {"SMALL": 0, "SMALL_FLOAT16": 0, "IN_CACHE": 64, "SHARED_STEPS": 4}.items():
+            for name, value in {"SMALL": 0, "SMALL_FLOAT16": 0, "IN_CACHE": 64}.items():
                 patch.setattr(module, name, value)
         yield
 
