@@ -34,6 +34,12 @@ def _own_environment(tmp_path_factory):
     )
 
 
+@pytest.fixture(scope="session")
+def gensim():
+    pytest.importorskip("gensim.test.utils")
+    return pytest.importorskip("gensim")
+
+
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

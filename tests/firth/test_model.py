@@ -4,7 +4,6 @@ import pickle
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,9 +15,9 @@ from tests.support import random_model, small, units
 
 
 @pytest.fixture(scope="module")
-def pair():
+def pair(gensim):
     model = random_model()
-    peer = KeyedVectors(model.dimensions)
+    peer = gensim.models.KeyedVectors(model.dimensions)
     peer.add_vectors(list(model.words), model.vectors.copy())
     return model, peer
 

@@ -12,8 +12,6 @@ import numpy as np
 import pyarrow
 import pyarrow.parquet
 import pytest
-from gensim.models import FastText, KeyedVectors
-from gensim.models.fasttext import save_facebook_model
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -189,8 +187,9 @@ def test_an_archive_that_expands_without_end_is_refused():
         load(zstd.compress(b" " * (1 << 20) + b"\n") * 100_000, "v.zst")
 
 
-def test_a_fasttext_model_is_named():
-    save_facebook_model(FastText([["a", "b"]] * 9, vector_size=4, bucket=10), "model.bin")
+def test_a_fasttext_model_is_named(gensim):
+    model = gensim.models.FastText([["a", "b"]] * 9, vector_size=4, bucket=10)
+    gensim.models.fasttext.save_facebook_model(model, "model.bin")
     with pytest.raises(BadFile, match=r"a fastText model\. Import its \.vec"):
         firth.read_vectors("model.bin")
 
@@ -228,10 +227,10 @@ def test_archives():
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.glove", "v.vec.gz"])
-def test_gensim_and_firth_read_each_other(name):
+def test_gensim_and_firth_read_each_other(gensim, name):
     model, binary, bare = random_model(6000, 50), name == "v.bin", name == "v.glove"
     firth.write_vectors(model, name)
-    peer = KeyedVectors.load_word2vec_format(name, binary=binary, no_header=bare)
+    peer = gensim.models.KeyedVectors.load_word2vec_format(name, binary=binary, no_header=bare)
     peer.save_word2vec_format(f"peer-{name}", binary=binary, write_header=not bare)
     back = firth.read_vectors(f"peer-{name}")
     assert model.words == peer.index_to_key == list(back.words)

@@ -2,8 +2,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from gensim.test.utils import datapath
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
@@ -22,14 +20,14 @@ def score(task, content, model=MODEL):
 
 
 @pytest.fixture(scope="module")
-def peer(starter):
-    peer = KeyedVectors(starter.dimensions)
+def peer(gensim, starter):
+    peer = gensim.models.KeyedVectors(starter.dimensions)
     peer.add_vectors(list(starter.words), starter.vectors.astype(np.float32))
     return peer
 
 
-def test_analogies_agree_with_gensim(starter, peer):
-    path = datapath("questions-words.txt")
+def test_analogies_agree_with_gensim(gensim, starter, peer):
+    path = gensim.test.utils.datapath("questions-words.txt")
     [ours] = trainer.evaluate(starter, analogy=path, top=8000)
     accuracy, sections = peer.evaluate_word_analogies(path, restrict_vocab=8000)
     assert ours.score == pytest.approx(accuracy, abs=1e-3)
@@ -39,9 +37,10 @@ def test_analogies_agree_with_gensim(starter, peer):
 
 
 @pytest.mark.parametrize("name", ["wordsim353.tsv", "simlex999.txt"])
-def test_similarity_agrees_with_gensim(starter, peer, name):
-    [ours] = trainer.evaluate(starter, similarity=datapath(name))
-    _, spearman, unknown = peer.evaluate_word_pairs(datapath(name))
+def test_similarity_agrees_with_gensim(gensim, starter, peer, name):
+    path = gensim.test.utils.datapath(name)
+    [ours] = trainer.evaluate(starter, similarity=path)
+    _, spearman, unknown = peer.evaluate_word_pairs(path)
     assert ours.score == pytest.approx(spearman.statistic, abs=1e-4)
     assert 100 - 100 * ours.covered / ours.total == pytest.approx(unknown)
 
