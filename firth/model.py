@@ -151,7 +151,7 @@ class Model:
     @explained
     def suggest(self, word: str) -> list[str]:
         """Up to five words that are spelt almost like this one."""
-        return self._lookup.suggest(checks.string("A word", word))
+        return self._lookup.suggest(checks.word("A word", word))
 
     # Vectors
 

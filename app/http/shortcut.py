@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple, get_args, get_origin
 from urllib.parse import parse_qsl
 
-from fastapi import Request
+from fastapi import Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -42,14 +42,19 @@ class Shortcut:
         scope["route"] = way.route
         request = Request(scope)
         try:
-            response = await way.route.endpoint(request, given)
-        except FirthError as error:
-            response = await firth_error(request, error)
+            response = await _answer(way, request, given)
         except Exception as error:
             response = await unexpected(request, error)
             await response(scope, receive, send)
             raise  # for the server to log
         return await response(scope, receive, send)
+
+
+async def _answer(way: _Way, request: Request, given: BaseModel) -> Response:
+    try:
+        return await way.route.endpoint(request, given)
+    except FirthError as error:
+        return await firth_error(request, error)
 
 
 def _way_to(route: APIRoute) -> _Way | None:
@@ -66,7 +71,7 @@ def _way_to(route: APIRoute) -> _Way | None:
 def _validated(way: _Way, scope: Scope) -> BaseModel | None:
     try:
         return way.schema.model_validate(way.read(scope))
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from firth.arrays import Floats, Ints, Mask, cosines, read_only, rounded, spans, unit
+from firth.arrays import Floats, Ints, Mask, cosines, read_only, rounded, row_blocks, spans, unit
 from firth.search.faiss_index import lowest, threads, widened, widened_blocks
 from firth.search.ranked import SPARE, Ranked
-from firth.search.shortlist import TIE, Rows, in_shares, picked, piecewise, shortlist
+from firth.search.shortlist import CROWD, TIE, Rows, in_shares, picked, piecewise, shortlist
 
 BLOCK = 1 << 21
 """Temporary arrays hold about this many numbers."""
@@ -65,7 +65,10 @@ class Matrix:
     @cached_property
     def _columns(self) -> Floats:
         """The unit vectors in float32, a column each, which is the quickest form to scan."""
-        return np.divide(widened(self.vectors).T, self._divisors, order="C")
+        columns = np.empty(self.vectors.shape[::-1], np.float32)
+        for block in row_blocks(self.vectors, IN_CACHE):
+            columns[:, block] = widened(self.vectors[block]).T / self._divisors[block]
+        return columns
 
     @cached_property
     def zero_rows(self) -> Ints:
@@ -85,18 +88,23 @@ class Matrix:
         losses = partial(self.cosines, np.negative(query, dtype=np.float32))
         return self.ranked(query, shortlist(losses, len(self.vectors), k, allowed), k)
 
-    def scan_each(self, queries: Floats, k: int, allowed: Mask | None) -> list[Ranked]:
-        """As `scan`, in one pass for many queries. One on which more rows tie than it can carry goes by itself."""
-        carried = min(k, len(self)) + SPARE
+    def scan_each(self, queries: Floats, k: int, allowed: Mask | None, spare: int = SPARE) -> list[Ranked]:
+        """As `scan`, in one pass for many queries. Those on which every `spare` row ties go again with more."""
         if len(queries) == 1:
             return [self.scan(queries[0], k, allowed)]
-        results = []
+        carried = min(k, len(self)) + spare
+        results: list[Ranked] = []
+        crowded = []
         for span in spans(len(queries), min(MANY_QUERIES, BLOCK // carried)):
             best, _ = lowest(self.cosine_blocks(-queries[span], allowed), span.stop - span.start, carried)
-            for query, rows in zip(queries[span], best, strict=True):
-                rows, scores = self.ranked(query, rows[rows >= 0], carried)
-                is_crowded = len(rows) == carried and scores.item(-1) > scores.item(k - 1) - TIE
-                results.append(self.scan(query, k, allowed) if is_crowded else Ranked(rows[:k], scores[:k]))
+            for at, carried_rows in enumerate(best, span.start):
+                rows, scores = self.ranked(queries[at], carried_rows[carried_rows >= 0], carried)
+                if spare < CROWD and len(rows) == carried and scores.item(-1) > scores.item(k - 1) - TIE:
+                    crowded.append(at)
+                results.append(Ranked(rows[:k], scores[:k]))
+        if crowded:
+            for at, found in zip(crowded, self.scan_each(queries[crowded], k, allowed, CROWD), strict=True):
+                results[at] = found
         return results
 
     def ranked(self, query: Floats, rows: Ints, k: int) -> Ranked:

@@ -17,6 +17,8 @@ Losses = Callable[[Rows], Floats]
 
 TIE = 1e-6
 """Float32 cannot be trusted to order cosines that are closer than this."""
+CROWD = 500
+"""About the most rows beyond k that are scored again because they tie."""
 SCATTERED = 4
 """A filter that keeps fewer than one row in so many has them copied. Otherwise it is quicker to score them all."""
 
@@ -40,7 +42,10 @@ def contenders(losses: Floats, k: int, slack: float = TIE) -> Ints:
         ordered = losses.copy()
         ordered.partition(k - 1)
         bar = ordered.item(k - 1)
-    return (losses <= (math.inf if math.isnan(bar) else bar + slack)).nonzero()[0]
+    [places] = (losses <= (math.inf if math.isnan(bar) else bar + slack)).nonzero()
+    if len(places) > k + CROWD:  # they are mostly copies of one row, of which the first ones win
+        return np.union1d(places[: k + CROWD], places[losses[places].argpartition(k)[:k]])
+    return places
 
 
 def picked(array: NDArray[Any], rows: Rows) -> NDArray[Any]:

@@ -126,6 +126,7 @@ class Table(Generic[KeysT]):
         self, queries: Floats, k: int, allowed: Mask | None = None, effort_name: str | None = None
     ) -> list[Ranked]:
         """As `search`, for each query."""
+        k = min(k, self._size)
         effort = self._effort(effort_name, k, allowed is not None)
         if effort and allowed is not None and effort_name in self.bands and self._has_lists:
             return self._sift(queries, k, allowed, effort_name, effort)

@@ -15,11 +15,8 @@ from tests.support import random_model, small, units
 
 
 @pytest.fixture(scope="module")
-def pair(gensim):
-    model = random_model()
-    peer = gensim.models.KeyedVectors(model.dimensions)
-    peer.add_vectors(list(model.words), model.vectors.copy())
-    return model, peer
+def model():
+    return random_model()
 
 
 def assert_same(ours, theirs):
@@ -28,8 +25,9 @@ def assert_same(ours, theirs):
 
 
 @pytest.mark.filterwarnings("ignore:Call to deprecated `init_sims`")
-def test_queries_agree_with_gensim(pair):
-    model, peer = pair
+def test_queries_agree_with_gensim(gensim, model):
+    peer = gensim.models.KeyedVectors(model.dimensions)
+    peer.add_vectors(list(model.words), model.vectors.copy())
     assert_same(model.neighbors("w5"), peer.most_similar("w5"))
     assert_same(model.neighbors("w5", top=50), peer.most_similar("w5", restrict_vocab=50))
     assert_same(model.analogy("w1", "w2", "w3"), peer.most_similar(["w2", "w3"], ["w1"]))
@@ -45,8 +43,7 @@ rows = st.lists(st.integers(0, 299), max_size=290)
 
 
 @given(st.integers(1, 400), st.none() | st.integers(1, 400), rows, st.none() | rows, st.floats(-1, 1))
-def test_filters_apply_before_the_cut(pair, k, top, exclude, only, floor):
-    model, _ = pair
+def test_filters_apply_before_the_cut(model, k, top, exclude, only, floor):
     scores = units(model.vectors) @ units(model.vectors[3])
     allowed = set(range(top or 300)) & set(range(300) if only is None else only) - {3, *exclude}
     expected = [(f"w{i}", scores[i]) for i in np.argsort(-scores) if i in allowed and scores[i] >= floor][:k]
@@ -57,8 +54,7 @@ def test_filters_apply_before_the_cut(pair, k, top, exclude, only, floor):
 @pytest.mark.parametrize(
     "options", [{}, {"top": 90}, {"top": 3}, {"only": []}, {"exclude": [f"w{i}" for i in range(20, 300)]}]
 )
-def test_many_analogies_on_few_words_equal_each_alone(pair, options):
-    model, _ = pair
+def test_many_analogies_on_few_words_equal_each_alone(model, options):
     questions = [*itertools.permutations(model.words[:5], 3), ("w0", "w1", "?")]
     expected = [model.analogy(*question, k=2, **options) for question in questions[:-1]]
     assert model.analogies(questions, k=2, exact=True, **options) == [*expected, None]

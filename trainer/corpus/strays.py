@@ -22,13 +22,16 @@ def stray_column(table: TableFile, places: Sequence[int]) -> int | None:
     columns = {at: list(filter(None, cells)) for at, cells in padded.items() if any(cells)}
     after_gaps = _after_gaps({at: padded[at] for at in columns})
     counts = Counter(chain.from_iterable(columns.values()))
+    items_roam = sum(len(set(cells)) for cells in columns.values()) > len(counts)  # unlike a menu's courses
     for at, cells in columns.items():
         others = counts - Counter(cells)
         if not others or not others.keys().isdisjoint(cells):
             continue
         is_named = _REMARKS.fullmatch(table.name(at) if table.has_header else padded[at][0])
         can_be_judged = len(cells) >= max(3, len(rows) / 10)
-        if is_named or (can_be_judged and (after_gaps == [at] or _looks_unlike(cells, list(others)))):
+        items = list(others)
+        is_apart = items_roam and (after_gaps == [at] or _mean_words(cells) >= max(3, 2 * _mean_words(items)))
+        if is_named or (can_be_judged and (is_apart or _are_figures_beside_words(cells, items))):
             return at
     return None
 
@@ -47,10 +50,8 @@ def _after_gaps(columns: dict[int, list[str]]) -> list[int]:
     ]
 
 
-def _looks_unlike(cells: list[str], items: list[str]) -> bool:
-    """Sentences beside names, or figures beside words."""
-    are_figures = all(map(_FIGURE.fullmatch, cells)) and not any(map(_FIGURE.fullmatch, items))
-    return are_figures or _mean_words(cells) >= max(3, 2 * _mean_words(items))
+def _are_figures_beside_words(cells: list[str], items: list[str]) -> bool:
+    return all(map(_FIGURE.fullmatch, cells)) and not any(map(_FIGURE.fullmatch, items))
 
 
 def _mean_words(cells: list[str]) -> float:

@@ -7,6 +7,7 @@ from firth.arrays import lengths
 from firth.search import matrix as module
 from firth.search.analogies import best_products
 from firth.search.matrix import Matrix
+from firth.search.shortlist import contenders
 
 
 @st.composite
@@ -61,3 +62,11 @@ def test_products_agree_with_numpy(search, k, negatives):
     found = best_products(Matrix(vectors, lengths(vectors)), terms, min(negatives, len(terms)), k, allowed)
     assert found.rows.tolist() == rows[best].tolist()
     assert found.scores == pytest.approx(scores[best], rel=1e-7)
+
+
+def test_of_very_many_copies_only_the_first_are_scored_again():
+    losses = np.zeros(100_000, np.float32)
+    losses[-1] = -1
+    places = contenders(losses, 3)
+    assert len(places) < 1000
+    assert {0, 1, len(losses) - 1} <= set(places.tolist())

@@ -135,6 +135,12 @@ def test_rows_that_are_not_baskets(content, message):
         read_file("b.csv", content, baskets=True)
 
 
+@pytest.mark.parametrize("main", ["fish", "ham and cheese toastie"])
+def test_a_kind_of_item_in_each_column_is_a_basket(main):
+    baskets = read_file("b.csv", f"soup,{main},cake\n,{main},tart\nsalad,{main},cake\n", baskets=True)
+    assert baskets == [["soup", main, "cake"], [main, "tart"], ["salad", main, "cake"]]
+
+
 def test_a_rare_item_alone_in_the_first_basket_is_no_title():
     baskets = [["A-1"], ["A-2", "B-7"], ["C-4", "A-9", "D-3"], ["E-5", "A-2"]]
     assert read_file("b.csv", rows(baskets), baskets=True) == baskets
