@@ -45,3 +45,8 @@ def test_every_error_has_one_shape(api, path, body, status, code):
     assert (response.status_code, response.json()["error"]["code"]) == (status, code)
     assert response.json()["error"]["message"]
     assert response.headers["x-request-id"]
+
+
+def test_a_body_that_nests_too_deeply_is_the_clients_fault(api):
+    response = api.post("/neighbors", content=b"[" * 1010 + b"1" * 20 + b"]" * 1010)
+    assert response.json()["error"]["code"] in ("bad_request", "invalid_request")  # by the version of Python

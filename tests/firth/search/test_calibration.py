@@ -112,6 +112,10 @@ def test_recall_on_the_starter(starter, options):
     assert recall(starter, starter.words[-400:], **options) >= 0.99
 
 
+def test_any_k_is_cut_to_the_model(starter):
+    assert len(starter.neighbors("sweden", k=10**400)) == len(starter) - 1
+
+
 def test_recall_of_analogies(starter):
     questions = np.random.default_rng(5).choice(starter.words[:5000], (500, 3)).tolist()
     found, exact = (starter.analogies(questions, exact=exact) for exact in (False, True))

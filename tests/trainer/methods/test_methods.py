@@ -125,6 +125,16 @@ def test_glove_at_other_widths(dimensions):
     assert purity(trainer.train(Corpus.from_texts(planted(topics=4)), GloVe(dimensions=dimensions))) > 0.95
 
 
+def test_cbow_is_stable_with_a_wide_window_and_a_high_rate():
+    random = np.random.default_rng(0)
+    texts = [
+        [f"t{topic}w{word}" if word < 10 else f"common{word}" for word in random.integers(20, size=200)]
+        for topic in random.integers(30, size=400)
+    ]
+    settings = Word2Vec(architecture="cbow", window=50, learning_rate=0.4, epochs=5, dimensions=32, threads=1)
+    assert purity(trainer.train(Corpus.from_texts(texts), settings), k=9) > 0.95
+
+
 def test_a_wild_rate_is_lowered_or_named(caplog):
     texts = ["a b c"] * 1000
     for architecture in ("skip-gram", "cbow"):
