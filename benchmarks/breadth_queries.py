@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 import firth
-from benchmarks.bench import FIRTH, clustered, drawn, in_turn, keyed_vectors, timed, versus
+from benchmarks.bench import FIRTH, clock, clustered, drawn, in_turn, keyed_vectors, timed, versus
 from benchmarks.serving import firth_server, gensim_server, singles, wrk
 from firth.arrays import spans
 
@@ -73,10 +73,12 @@ def _commands(bench, model, saved, words):
         (("diff", model.name, model.name), None),
         (("verify", model.name), None),
     ]:
-        ours = timed(FIRTH, *command).seconds
+        runs = 1 if command[0] in ("export", "diff") else 3
+        ours = clock(partial(timed, FIRTH, *command), runs)
         exported.unlink(missing_ok=True)
-        versus(f"firth {' '.join(command[:2])}", ours, peer and timed(sys.executable, "-c", script + peer).seconds)
-    exported.unlink(missing_ok=True)
+        theirs = peer and clock(partial(timed, sys.executable, "-c", script + peer), runs)
+        exported.unlink(missing_ok=True)
+        versus(f"firth {' '.join(command[:2])}", ours, theirs)
 
 
 def _http(bench, model, saved, draw):

@@ -1,7 +1,6 @@
 """Whole training commands. The scores are analogies, WordSim-353, MEN, SimLex-999 and Rare Words."""
 
 import json
-import os
 import shutil
 import signal
 import sys
@@ -39,12 +38,10 @@ def _word_vectors(model):
 
 def _train_with_release(bench, *arguments):
     """As `bench.train`, with the code of an earlier release. Returns its seconds and its model."""
-    folder = bench.options.release.absolute()
     store = bench.work / "release-store"
     shutil.rmtree(store, ignore_errors=True)
-    program = (sys.executable, "-c", "from app.cli import main; main()")
     flags = ("--name", "run", "--store", store, "--threads", THREADS)
-    run = timed(*program, "train", *arguments, *flags, cwd=folder, env=os.environ | {"PYTHONPATH": str(folder)})
+    run = timed(FIRTH, "train", *arguments, *flags, env=bench.release_env)
     return run.seconds, firth.load("run", store)
 
 
@@ -139,10 +136,11 @@ def small_texts(bench):
 
 
 def glove(bench):
-    """Part 1 at the defaults, and beside Stanford's programs at their settings."""
+    """Part 1 at the defaults; and its first 3 million tokens beside Stanford's programs, at their settings."""
     bench.over_seeds("GloVe", "glove", bench.part(1))
     same = ("--window", 10, "--x-max", 10, "--epochs", 15, "--sample", 0)
-    ours = bench.over_seeds("GloVe, Stanford's settings", "glove", bench.part(1), *same)
+    corpus = bench.recut("first-3000000.txt", bench.part(1), 1000, 3_000_000)
+    ours = bench.over_seeds("GloVe, Stanford's settings", "glove", corpus, *same)
     if programs := bench.options.glove:
         script = f"""
             "$0/vocab_count" -min-count 5 < "$1" > vocab.txt
@@ -151,7 +149,7 @@ def glove(bench):
             "$0/glove" -input-file shuffled.bin -vocab-file vocab.txt -save-file stanford \
                 -threads {THREADS} -x-max 10 -iter 15 -vector-size 100
         """
-        run = timed("sh", "-ec", script, programs.absolute(), bench.tokenized(bench.part(1)), cwd=bench.work)
+        run = timed("sh", "-ec", script, programs.absolute(), corpus, cwd=bench.work)
         _peer(bench, "Stanford GloVe", ours, run.seconds, firth.read_vectors(bench.work / "stanford.txt"))
 
 

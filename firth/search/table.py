@@ -148,7 +148,7 @@ class Table(Generic[KeysT]):
         if 3 * len(rows) >= effort.candidates:
             return rows
         probes = math.ceil(effort.probes * (effort.candidates / (len(rows) + 0.2)) ** (1 / 3))
-        [rows] = self.index.propose(query[None], Effort(effort.candidates, probes), allowed)
+        [rows] = self.index.propose(query[None], effort._replace(probes=probes), allowed)
         return rows if rows.item(-1) >= 0 else None
 
     def seconds(self, kind: Kind, queries: int, k: int, exact: bool, filtered: bool) -> float:
@@ -184,10 +184,10 @@ class Table(Generic[KeysT]):
         results = []
         for query, (rows, scores) in zip(queries, unfiltered, strict=True):
             kept = allowed[rows].nonzero()[0][:k]
-            is_enough = len(kept) == k
-            results += (
-                [Ranked(rows[kept], scores[kept])] if is_enough else self._search(query[None], k, allowed, effort)
-            )
+            if len(kept) == k:
+                results.append(Ranked(rows[kept], scores[kept]))
+            else:
+                results += self._search(query[None], k, allowed, effort)
         return results
 
     def _beats_scanning(self, effort: Effort, rows: int) -> bool:
@@ -210,7 +210,7 @@ class Table(Generic[KeysT]):
         """Rank the index's candidates. A query whose answer is in doubt tries harder, and in the end scans."""
         assert self.index is not None
         if allowed is not None:  # a filter may empty the very lists that would be probed
-            effort = Effort(effort.candidates, self.index.lists)
+            effort = effort._replace(probes=self.index.lists)
         narrow = queries.astype(np.float32)
         proposed = self.index.propose(narrow, effort, allowed)
         results = []

@@ -43,7 +43,7 @@ CASES = [
     (lambda: MODEL.resolve([["w1"]]), "must be a string"),
     (lambda: MODEL.neighbors(True), "a string or an integer"),
     (lambda: MODEL.neighbors_of([10**5000]), "a string or an integer"),
-    (lambda: MODEL.suggest(5), "must be a string"),
+    (lambda: MODEL.suggest(5.5), "must be a string"),
     (lambda: MODEL.vocabulary(5), "prefix must be a string"),
     (lambda: MODEL.replace(vector=EYE), "no option 'vector'"),
     (lambda: MODEL.replace(counts=np.zeros(300)), "all zero"),

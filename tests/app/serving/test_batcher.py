@@ -35,6 +35,6 @@ def test_words_that_arrive_together_share_a_search_and_get_their_own_answers(mon
 
 def test_a_failed_search_fails_only_its_own_batch():
     model = random_model()
-    failed, found = asked_together(model, [(5, 2), ("w2", 3)])
+    failed, found = asked_together(model, [(5.5, 2), ("w2", 3)])
     assert isinstance(failed, InvalidInput)
     assert found == model.neighbors("w2", 3)
