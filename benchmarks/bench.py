@@ -6,6 +6,8 @@ import statistics
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -35,16 +37,31 @@ def private_megabytes(process):
 
 
 def timed(*command, **options):
-    with tempfile.TemporaryFile() as log:
-        start, peak = time.perf_counter(), 0
-        child = psutil.Popen(list(map(str, command)), **{"stdout": log, "stderr": log} | options)
-        while child.poll() is None:
-            peak = max(peak, private_megabytes(child))
-            time.sleep(0.01)
+    with tempfile.TemporaryFile() as log, ThreadPoolExecutor(1) as pool:
+        start = time.perf_counter()
+        child = subprocess.Popen(list(map(str, command)), **{"stdout": log, "stderr": log} | options)
+        peak = pool.submit(_peak_megabytes, child)
+        status = child.wait()
+        seconds = time.perf_counter() - start
         log.seek(0)
-        if child.returncode:
+        if status:
             raise subprocess.SubprocessError(f"{command} failed: {log.read().decode()}")
-        return Run(time.perf_counter() - start, peak)
+        return Run(seconds, peak.result())
+
+
+def median_seconds(runs, *command):
+    return statistics.median(timed(*command).seconds for _ in range(runs))
+
+
+def _peak_megabytes(child):
+    """Sampled seldom, since each look interrupts one of the child's threads."""
+    peak = 0
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(child.pid)
+        while child.returncode is None:
+            peak = max(peak, private_megabytes(process))
+            time.sleep(0.05)
+    return peak
 
 
 def clock(call, repeats=3):

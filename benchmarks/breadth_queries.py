@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 import firth
-from benchmarks.bench import FIRTH, clock, clustered, drawn, in_turn, keyed_vectors, timed, versus
+from benchmarks.bench import FIRTH, clustered, drawn, in_turn, keyed_vectors, median_seconds, versus
 from benchmarks.serving import firth_server, gensim_server, singles, wrk
 from firth.arrays import spans
 
@@ -74,9 +74,9 @@ def _commands(bench, model, saved, words):
         (("verify", model.name), None),
     ]:
         runs = 1 if command[0] in ("export", "diff") else 3
-        ours = clock(partial(timed, FIRTH, *command), runs)
+        ours = median_seconds(runs, FIRTH, *command)
         exported.unlink(missing_ok=True)
-        theirs = peer and clock(partial(timed, sys.executable, "-c", script + peer), runs)
+        theirs = peer and median_seconds(runs, sys.executable, "-c", script + peer)
         exported.unlink(missing_ok=True)
         versus(f"firth {' '.join(command[:2])}", ours, theirs)
 

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 
 import trainer
-from benchmarks.bench import FIRTH, THREADS, clock, timed, versus
+from benchmarks.bench import FIRTH, THREADS, clock, median_seconds, timed, versus
 from benchmarks.training import gensim_like
 from tests.support import serving
 
@@ -63,8 +63,8 @@ def _training(bench):
 
 
 def _cold_starts(bench):
-    versus("firth --help", clock(lambda: timed(FIRTH, "--help"), 5))
-    versus("firth neighbors sweden", clock(lambda: timed(FIRTH, "neighbors", "sweden", "--model", "starter"), 5))
+    versus("firth --help", median_seconds(5, FIRTH, "--help"))
+    versus("firth neighbors sweden", median_seconds(5, FIRTH, "neighbors", "sweden", "--model", "starter"))
 
     def start():
         with serving("--store", bench.work / "empty", "--starter"):

@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from firth.arrays import Floats, Ints, row_blocks, spans
-from firth.search.faiss_index import Effort, Index, threads
+from firth.search.faiss_index import LEAST_PROBES, Effort, Index, threads
 from firth.search.matrix import SMALL
 from firth.search.table import Keys, Table
 
@@ -24,7 +24,6 @@ LISTS_TARGET = 0.997
 """The share of a sample's true neighbours that the probed lists must hold."""
 MARGIN = 1.1
 LEAST_CANDIDATES = 72
-LEAST_PROBES = 8
 MOST_CANDIDATES = 8192
 
 
@@ -39,6 +38,8 @@ class Sample(NamedTuple):
     """Whether such a query may also be like one of an earlier sample, and so gets no less effort."""
     head: int = 0
     """How many of the first rows such a search scores by itself, so that the index need not find them."""
+    is_typical: bool = False
+    """Whether real queries are just like these, so that a gap which suits these can choose their lists."""
 
 
 class Lists(NamedTuple):
@@ -109,21 +110,30 @@ def _enough(table: Table[Keys], index: Index, sample: Sample, truth: Ints, least
     scanning = Effort(len(table), index.lists)
     if least.candidates > most:
         return scanning, 1.0
-    probes = 0
-    if index.lists:
-        lists_before = index.places_of_lists(sample.queries, table.matrix.directions(truth.ravel()))
-        lists_before[truth < sample.head] = 0
-        probes = min(max(math.ceil(_depth(lists_before, LISTS_TARGET)), least.probes), index.lists)
+    effort = _enough_lists(table, index, sample, truth, least) if index.lists else least
     places = np.where(truth < sample.head, 0, np.inf)
     for tried in sorted({min(3 * least.candidates * 4**step, most) for step in range(4)}):
         missed = np.isinf(places).any(axis=1)
-        found = _places(index, sample.queries[missed], truth[missed], Effort(tried, probes))
+        found = _places(index, sample.queries[missed], truth[missed], effort._replace(candidates=tried))
         places[missed] = np.minimum(places[missed], found)
-        depth = _depth(places, TARGET)
+        depth = _quantile(places, TARGET) + 1
         if depth <= tried:
             candidates = min(max(math.ceil(depth * MARGIN), least.candidates), most)
-            return Effort(candidates, probes), float((places < candidates).mean())
+            return effort._replace(candidates=candidates), float((places < candidates).mean())
     return scanning, 1.0
+
+
+def _enough_lists(table: Table[Keys], index: Index, sample: Sample, truth: Ints, least: Effort) -> Effort:
+    """The least effort with enough probes, and with a gap if that comes to fewer of them."""
+    homes = index.scores_of_lists(table.matrix.directions(truth.ravel())).argmax(axis=1).reshape(truth.shape)
+    scores = index.scores_of_lists(sample.queries)
+    gaps = scores.max(axis=1, keepdims=True) - scores
+    needed = np.take_along_axis(gaps, homes, axis=1) * (truth >= sample.head)
+    lists_before = (gaps[:, None] < needed[:, :, None]).sum(axis=2)
+    probes = min(max(int(_quantile(lists_before, LISTS_TARGET)) + 1, least.probes), index.lists)
+    gap = math.ceil(_quantile(needed * (lists_before >= LEAST_PROBES), LISTS_TARGET) * 1000) / 1000
+    is_fewer = np.maximum((gaps <= gap).sum(axis=1), LEAST_PROBES).mean() < probes
+    return Effort(least.candidates, probes, gap if sample.is_typical and is_fewer else None)
 
 
 def _places(index: Index, queries: Floats, truth: Ints, effort: Effort) -> Floats:
@@ -137,6 +147,6 @@ def _places(index: Index, queries: Floats, truth: Ints, effort: Effort) -> Float
         return np.vstack([np.empty((0, truth.shape[1])), *pool.map(of_some, spans(len(queries), 16))])
 
 
-def _depth(places: Floats | Ints, share: float) -> float:
-    """How many places it takes to hold this share of them."""
-    return float(np.sort(places, axis=None)[math.ceil(share * places.size) - 1]) + 1
+def _quantile(places: Floats | Ints, share: float) -> float:
+    """The least value that this share of them do not pass."""
+    return float(np.sort(places, axis=None)[math.ceil(share * places.size) - 1])

@@ -14,6 +14,7 @@ from firth.arrays import Floats, Ints, Mask, spans
 
 CALIBRATED_FOR = 13
 """Ten results, and the three words of an analogy that are left out."""
+LEAST_PROBES = 8
 
 
 def threads() -> int:
@@ -65,11 +66,14 @@ class Effort(NamedTuple):
 
     candidates: int
     probes: int
+    gap: float | None = None
+    """If set, a query instead probes the lists that it scores within this of its best: few, in a tight cluster."""
 
     @classmethod
     def covering(cls, efforts: Iterable["Effort"]) -> "Effort":
         """The least effort that is no less than any of these."""
-        return cls(*map(max, zip(*efforts, strict=True)))
+        candidates, probes, _ = zip(*efforts, strict=True)
+        return cls(max(candidates), max(probes))
 
     def scaled(self, k: int) -> "Effort":
         """The effort for k results."""
@@ -117,36 +121,52 @@ class Index:
         """How many inverted lists there are, if any."""
         return getattr(self.codes, "nlist", 0)
 
-    def places_of_lists(self, queries: Floats, neighbors: Floats) -> Ints:
-        """How many lists each query probes before the one that holds each of its share of the `neighbors`."""
-        centres = self.codes.quantizer.reconstruct_n(0, self.lists).T
-        homes = (_paired(neighbors) @ centres).argmax(axis=1).reshape(len(queries), -1)
-        scores = _paired(queries) @ centres
-        return (scores[:, None] > np.take_along_axis(scores, homes, axis=1)[:, :, None]).sum(axis=2)
+    @cached_property
+    def _centres(self) -> Floats:
+        return self.codes.quantizer.reconstruct_n(0, self.lists)
+
+    def scores_of_lists(self, queries: Floats) -> Floats:
+        """Each query's inner product with the centre of each list. A row is in the list that it scores highest."""
+        return _paired(queries).dot(self._centres.T)
 
     def propose(self, queries: Floats, effort: Effort, allowed: Mask | None) -> Ints:
         """Candidates for each query, likeliest first and padded with -1."""
-        # FAISS gives wrong candidates if it is asked to probe more lists than there are.
-        probes = min(effort.probes, self.lists)
-        options = _probing(probes) if probes else None
-        if allowed is not None:
-            selector = faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
-            options = (
-                faiss.SearchParametersIVF(sel=selector, nprobe=probes)
-                if probes
-                else faiss.SearchParameters(sel=selector)
-            )
         queries = _paired(queries)
         ids = np.empty((len(queries), effort.candidates), np.int64)
         scores = np.empty(ids.shape, np.float32)
-        with _OneThread():  # `search_c` is `search` without the checks of its Python wrapper
-            self.codes.search_c(
-                len(queries), swig_ptr(queries), effort.candidates, swig_ptr(scores), swig_ptr(ids), options
-            )
+        # A method that ends in `_c` goes without the checks of its Python wrapper.
+        asked = (len(queries), swig_ptr(queries), effort.candidates)
+        with _OneThread():
+            if self.lists:
+                lists, offsets = self._lists_to_probe(queries, effort)
+                options = _probing(lists.shape[1]) if allowed is None else _filtering(allowed, lists.shape[1])
+                self.codes.search_preassigned_c(*asked, *map(swig_ptr, (lists, offsets, scores, ids)), False, options)
+            else:
+                options = None if allowed is None else _filtering(allowed, 0)
+                self.codes.search_c(*asked, swig_ptr(scores), swig_ptr(ids), options)
         return ids
 
+    def _lists_to_probe(self, queries: Floats, effort: Effort) -> tuple[Ints, Floats]:
+        """For each query, its lists from the best on and padded with -1; and their scores."""
+        scores = np.matvec(self._centres, queries)
+        lists = scores.argsort()
+        scores.sort()
+        wanted = [effort.probes]
+        if effort.gap is not None:
+            wanted = [max(self.lists - line.searchsorted(line.item(-1) - effort.gap), LEAST_PROBES) for line in scores]
+        best = slice(None, -max(wanted) - 1, -1)
+        lists = lists[:, best].copy()
+        if len(wanted) > 1:
+            lists[np.arange(lists.shape[1]) >= np.array(wanted)[:, None]] = -1
+        return lists, scores[:, best].copy()
 
-@lru_cache(256)
+
+def _filtering(allowed: Mask, lists: int) -> Any:
+    selector = faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
+    return faiss.SearchParametersIVF(sel=selector, nprobe=lists) if lists else faiss.SearchParameters(sel=selector)
+
+
+@lru_cache(4096)
 def _probing(lists: int) -> Any:
     return faiss.SearchParametersIVF(nprobe=lists)
 

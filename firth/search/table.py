@@ -148,7 +148,7 @@ class Table(Generic[KeysT]):
         if 3 * len(rows) >= effort.candidates:
             return rows
         probes = math.ceil(effort.probes * (effort.candidates / (len(rows) + 0.2)) ** (1 / 3))
-        [rows] = self.index.propose(query[None], effort._replace(probes=probes), allowed)
+        [rows] = self.index.propose(query[None], Effort(effort.candidates, probes), allowed)
         return rows if rows.item(-1) >= 0 else None
 
     def seconds(self, kind: Kind, queries: int, k: int, exact: bool, filtered: bool) -> float:
@@ -210,7 +210,7 @@ class Table(Generic[KeysT]):
         """Rank the index's candidates. A query whose answer is in doubt tries harder, and in the end scans."""
         assert self.index is not None
         if allowed is not None:  # a filter may empty the very lists that would be probed
-            effort = effort._replace(probes=self.index.lists)
+            effort = Effort(effort.candidates, self.index.lists)
         narrow = queries.astype(np.float32)
         proposed = self.index.propose(narrow, effort, allowed)
         results = []
@@ -219,7 +219,7 @@ class Table(Generic[KeysT]):
             rough = self.matrix.cosines(narrow[at], candidates)
             found = self.matrix.ranked(queries[at], candidates[contenders(-rough, k)], k)
             if candidates.item(-1) < 0 or not leads_clearly(found.scores, k, rough):
-                harder = effort._replace(candidates=4 * effort.candidates)
+                harder = Effort(4 * effort.candidates, effort.probes)
                 [found] = self._search(queries[at, None], k, allowed, harder)
             results.append(found)
         return results

@@ -121,7 +121,7 @@ def stored_index(stored: Stored) -> Index | None:
 def _index(stored: Stored, file_name: str, record: Record | None) -> Index | None:
     if not record:
         return None
-    efforts = {name: Effort(each["candidates"], each["probes"]) for name, each in record.items()}
+    efforts = {name: Effort(each["candidates"], each["probes"], each.get("gap")) for name, each in record.items()}
     with (stored.folder / file_name).open("rb") as file:
         return Index.read(file, efforts)
 

@@ -18,7 +18,7 @@ def word_samples(table: Table[Keys]) -> Iterator[Sample]:
     """Words of each band; then sums of words, which may lie close to any one; then any direction at all."""
     draw = _Draws(table.matrix)
     for name, rows in table.bands.items():
-        yield Sample(name, draw.spread_over(rows), sources=1)
+        yield Sample(name, draw.spread_over(rows), sources=1, is_typical=True)
     yield Sample(ANALOGY, unit(draw.words() + draw.words() - draw.words()), sources=3, covers_earlier=True)
     yield Sample(TEXT, draw.texts(), sources=3, covers_earlier=True)
     yield Sample(VECTOR, draw.directions(), sources=3, covers_earlier=True)

@@ -5,6 +5,7 @@ import pytest
 
 import firth
 from firth.search import calibration
+from firth.search.faiss_index import Effort
 from firth.search.options import SearchOptions
 from firth.store import artifact
 from tests.support import random_model, units
@@ -130,6 +131,21 @@ def test_inverted_lists_at_an_odd_width(monkeypatch):
     assert recall(model, model.words[::60]) >= 0.99
     assert recall(model, model.words[::600], only=model.words[::3]) >= 0.99
     assert recall(model, model.words[::600], k=200) >= 0.99  # which asks for more lists than there are
+
+
+def test_with_a_gap_each_query_probes_its_own_lists(monkeypatch, store):
+    monkeypatch.setattr(calibration, "LARGE", 1000)
+    store.publish("lists", random_model(20_000, 32))
+    model = store.load("lists")
+    index = model.table.index
+    assert any(effort.gap for effort in index.efforts.values())
+    assert recall(model, model.words[::40]) >= 0.99
+
+    scores = index.scores_of_lists(model.table.matrix.directions(slice(None)))
+    proposed = index.propose(model.table.matrix.directions(slice(5)), Effort(len(model), 1, gap=0.3), None)
+    for own, rows in zip(scores, proposed, strict=False):
+        probed = own >= min(own.max() - 0.3, np.sort(own)[-8])
+        assert set(rows[rows >= 0]) == set(np.flatnonzero(probed[scores.argmax(axis=1)]))
 
 
 def test_a_short_answer_from_the_index_is_completed(monkeypatch):
