@@ -155,7 +155,8 @@ def _stable_rate(architecture: Architecture, window: int, negative: int, noise_s
     # A block's steps are all taken from the same old values, so one row must not get too many of them.
     limit_for_rows = 0.25 / (true_weight * negative * noise_share)
     # Likewise where the words of a window are all alike, as in a basket, and pull the same way.
-    limit_for_windows = (2.4 if architecture == "cbow" else 0.4) / (window + 1) / max(negative / 5, 1) ** 0.5
+    more_noise = max(negative / 5, 1)
+    limit_for_windows = (1.6 / more_noise if architecture == "cbow" else 0.4 / more_noise**0.5) / (window + 1)
     return float(f"{min(limit_for_rows, limit_for_windows):.2g}")
 
 
